@@ -1,0 +1,172 @@
+package dev.henge.benchmark;
+
+import dev.henge.benchmark.contender.Druid;
+import dev.henge.benchmark.contender.DuckDb;
+import dev.henge.benchmark.contender.Henge;
+import dev.henge.benchmark.contender.Ingestion;
+import dev.henge.benchmark.contender.NativeEndpoint;
+import dev.henge.benchmark.harness.BenchFailure;
+import dev.henge.benchmark.harness.Cleanup;
+import dev.henge.benchmark.harness.Progress;
+import dev.henge.benchmark.harness.RunId;
+import dev.henge.benchmark.http.HttpApi;
+import dev.henge.benchmark.process.DruidProcesses;
+import dev.henge.benchmark.process.HengeProcess;
+import dev.henge.benchmark.workload.EventTopic;
+import dev.henge.benchmark.workload.Kafka;
+import dev.henge.benchmark.workload.Totals;
+import dev.henge.benchmark.workload.Workload;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings the systems up and loads a workload into each, one at a time. Whatever it hands out holds
+ * the generator's totals. Closing it stops what it started.
+ */
+final class Arena implements AutoCloseable {
+  private final ArenaOptions options;
+  private final Workload workload;
+  private final Path workDirectory;
+  private final Cleanup cleanup = new Cleanup();
+  private final List<Ingestion> ingestions = new ArrayList<>();
+  private @Nullable Kafka kafka;
+
+  Arena(ArenaOptions options) {
+    if (options.druidUrl == null
+        && (options.druidSupervisorUrl != null || !options.druidPids.isEmpty())) {
+      throw new BenchFailure("--druid-supervisor-url and --druid-pids need --druid-url.");
+    }
+    this.options = options;
+    workload = new Workload(options.events, options.hours, options.seed);
+    try {
+      workDirectory = Files.createDirectories(options.workDirectory.toAbsolutePath());
+    } catch (IOException e) {
+      throw new BenchFailure("Cannot create the work directory", e);
+    }
+  }
+
+  Workload workload() {
+    return workload;
+  }
+
+  /** The ingestions that this run has measured, Henge's first. */
+  List<Ingestion> ingestions() {
+    return ingestions.stream()
+        .sorted(Comparator.comparing(ingestion -> !ingestion.system().equals(Henge.NAME)))
+        .toList();
+  }
+
+  /** Empty when the run has no Druid. */
+  Optional<Druid> druid() {
+    URI queryUrl = options.druidUrl;
+    if (queryUrl == null) {
+      return Optional.empty();
+    }
+    URI supervisorUrl = Objects.requireNonNullElse(options.druidSupervisorUrl, queryUrl);
+    return Optional.of(
+        new Druid(connect(Druid.NAME, queryUrl), connect(Druid.NAME, supervisorUrl), workload));
+  }
+
+  /** Returns the new datasource. */
+  String ingest(Druid druid) {
+    DruidProcesses processes =
+        options.druidPids.isEmpty()
+            ? DruidProcesses.serving(Objects.requireNonNull(options.druidUrl))
+            : DruidProcesses.withPids(options.druidPids);
+    EventTopic topic = EventTopic.prepare(kafka(), workload);
+    String datasource = druid.newDatasource();
+    ingestions.add(druid.ingest(datasource, topic, processes, cleanup));
+    druid.endpoint(datasource).requireTotals(totals());
+    druid.dropAllBut(datasource);
+    return datasource;
+  }
+
+  /** Ingests the workload, unless a Henge that was already running holds it. */
+  NativeEndpoint loadHenge() {
+    Henge henge =
+        options.hengeUrl == null ? ingestIntoNewHenge() : loadRunningHenge(options.hengeUrl);
+    NativeEndpoint endpoint = henge.endpoint();
+    endpoint.requireTotals(totals());
+    return endpoint;
+  }
+
+  List<DuckDb> loadDuckDb() {
+    List<DuckDb> tables = DuckDb.open(workload, workDirectory, cleanup);
+    tables.forEach(table -> table.requireTotals(totals()));
+    return tables;
+  }
+
+  Totals totals() {
+    return Totals.cached(workload, workDirectory);
+  }
+
+  @Override
+  public void close() {
+    cleanup.close();
+  }
+
+  private Henge ingestIntoNewHenge() {
+    Kafka cluster = kafka();
+    EventTopic topic = EventTopic.prepare(cluster, workload);
+    String runName = "bench-" + RunId.next();
+    Path dataDirectory = workDirectory.resolve(runName);
+    cleanup.deleteLater(dataDirectory);
+    cleanup.later(() -> cluster.deleteTopics(runName));
+
+    Path log = workDirectory.resolve("henge.log");
+    Progress.say("Starting Henge, with its output in " + log + "...");
+    HengeProcess process =
+        HengeProcess.start(dataDirectory, log, cluster.bootstrapServers(), runName, cleanup);
+    Henge henge =
+        new Henge(
+            connect(Henge.NAME, process.url()), Optional.of(process.handle()), workload.name());
+    ingestions.add(henge.ingest(topic));
+    return henge;
+  }
+
+  private Henge loadRunningHenge(URI url) {
+    Henge henge = new Henge(connect(Henge.NAME, url), Optional.empty(), workload.name());
+    if (henge.holdsDatasource()) {
+      Progress.say("Reusing Henge's datasource " + workload.name());
+      henge.flush();
+    } else if (options.bootstrapServers == null) {
+      throw new BenchFailure(
+          "The Henge at %s does not hold %s. Name its Kafka with --bootstrap-servers."
+              .formatted(url, workload.name()));
+    } else {
+      ingestions.add(henge.ingest(EventTopic.prepare(kafka(), workload)));
+    }
+    return henge;
+  }
+
+  /** Connects on first use, since a run that reuses every datasource needs no broker. */
+  private Kafka kafka() {
+    if (kafka == null) {
+      String servers = options.bootstrapServers;
+      if (servers == null) {
+        Progress.say("Starting a broker...");
+        servers =
+            HengeProcess.startBroker(
+                workDirectory.resolve("broker"), workDirectory.resolve("broker.log"), cleanup);
+      }
+      kafka = cleanup.closing(new Kafka(servers));
+    }
+    return kafka;
+  }
+
+  private HttpApi connect(String system, URI url) {
+    HttpApi api = cleanup.closing(new HttpApi(url));
+    if (!api.isHealthy()) {
+      throw new BenchFailure("%s does not answer at %s/status/health.".formatted(system, url));
+    }
+    return api;
+  }
+}

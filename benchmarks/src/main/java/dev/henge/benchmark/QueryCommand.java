@@ -1,0 +1,112 @@
+package dev.henge.benchmark;
+
+import dev.henge.benchmark.contender.Contender;
+import dev.henge.benchmark.contender.Druid;
+import dev.henge.benchmark.contender.DuckDb;
+import dev.henge.benchmark.contender.NativeEndpoint;
+import dev.henge.benchmark.harness.Progress;
+import dev.henge.benchmark.race.AnswerCheck;
+import dev.henge.benchmark.race.QueryTimer;
+import dev.henge.benchmark.race.QueryTimes;
+import dev.henge.benchmark.report.IngestReport;
+import dev.henge.benchmark.report.QueryReport;
+import dev.henge.benchmark.workload.DashboardQuery;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "query",
+    sortOptions = false,
+    description = "Checks that the systems agree on dashboard queries, then times them.")
+final class QueryCommand implements Runnable {
+  @Mixin ArenaOptions options = new ArenaOptions();
+
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      description = "Timed runs of each query (default: ${DEFAULT-VALUE}).")
+  int runs = 21;
+
+  @Option(
+      names = "--warm-up-seconds",
+      paramLabel = "S",
+      description = "How long each query first runs untimed (default: ${DEFAULT-VALUE}).")
+  double warmUpSeconds = 2;
+
+  @Option(
+      names = "--only",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Runs only these queries.")
+  List<String> only = new ArrayList<>();
+
+  @Option(
+      names = "--reingest",
+      description =
+          "Has Druid ingest even if it holds the events, so that one run gives both tables.")
+  boolean reingests;
+
+  @Override
+  public void run() {
+    List<DashboardQuery> queries =
+        only.isEmpty() ? DashboardQuery.all() : DashboardQuery.named(only);
+    QueryTimer timer = new QueryTimer(runs, Duration.ofMillis(Math.round(warmUpSeconds * 1000)));
+    try (Arena arena = new Arena(options)) {
+      // The rivals go first, so that no Henge is running while Druid's ingestion is measured.
+      Optional<NativeEndpoint> druid = arena.druid().map(cluster -> loadCompacted(arena, cluster));
+      List<DuckDb> duckDb = arena.loadDuckDb();
+      NativeEndpoint henge = arena.loadHenge();
+
+      List<Contender> contenders = new ArrayList<>(List.of(henge));
+      druid.ifPresent(contenders::add);
+      contenders.addAll(duckDb);
+      List<Contender> mostTrustedFirst = new ArrayList<>(contenders);
+      Collections.reverse(mostTrustedFirst);
+      List<String> caveats = AnswerCheck.run(mostTrustedFirst, queries);
+
+      QueryTimes times = timer.time(contenders, queries);
+      List<String> notes = notes(timer, timer.warmMedianMillis(henge.api()::isHealthy), caveats);
+      if (!arena.ingestions().isEmpty()) {
+        System.out.println(IngestReport.render(arena.workload(), arena.ingestions()));
+      }
+      System.out.println(QueryReport.render(arena.workload(), queries, times, notes));
+    }
+  }
+
+  private NativeEndpoint loadCompacted(Arena arena, Druid druid) {
+    Optional<String> finished =
+        reingests ? Optional.empty() : druid.finishedDatasource(arena.totals());
+    finished.ifPresent(name -> Progress.say("Reusing Druid's datasource " + name));
+    String datasource = finished.orElseGet(() -> arena.ingest(druid));
+    druid.compact(datasource);
+    NativeEndpoint endpoint = druid.endpoint(datasource);
+    endpoint.requireTotals(arena.totals());
+    return endpoint;
+  }
+
+  private static List<String> notes(
+      QueryTimer timer, double roundTripMillis, List<String> caveats) {
+    List<String> notes = new ArrayList<>();
+    notes.add(
+        "Warm medians of "
+            + timer.runs()
+            + " runs, result caches off. A ratio above 1 means that Henge is faster.");
+    notes.add("Each geometric mean covers the filled cells of its column.");
+    notes.add(
+        String.format(
+            Locale.ROOT,
+            "A health check of Henge takes %.2f ms, which bounds the HTTP client's own cost.",
+            roundTripMillis));
+    notes.add(
+        caveats.isEmpty() ? "All answers are equal." : "Answers are equal, except as follows.");
+    notes.addAll(caveats);
+    return notes;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.henge.benchmark.contender;
+
+import dev.henge.benchmark.answer.Answer;
+import dev.henge.benchmark.answer.Comparison;
+import dev.henge.benchmark.harness.BenchFailure;
+import dev.henge.benchmark.workload.DashboardQuery;
+import dev.henge.benchmark.workload.Totals;
+import java.util.Optional;
+
+/** A system that holds a workload's rows and is ready to be queried. */
+public sealed interface Contender permits NativeEndpoint, DuckDb {
+  /**
+   * Contenders that share a name are set-ups of one system, which is given the best of their times.
+   */
+  String name();
+
+  long storedRows();
+
+  boolean canAnswer(DashboardQuery query);
+
+  /** The exact answer, to be checked against the others'. */
+  Answer answer(DashboardQuery query);
+
+  /** A call that sends the query and waits for the whole result, without decoding it. */
+  Runnable prepare(DashboardQuery query);
+
+  /** The first way in which this system's totals are wrong. */
+  default Optional<String> differenceFrom(Totals expected) {
+    return Comparison.firstDifference(expected.answer(), answer(Totals.query()));
+  }
+
+  default void requireTotals(Totals expected) {
+    Optional<String> difference = differenceFrom(expected);
+    if (difference.isPresent()) {
+      throw new BenchFailure(
+          "%s's totals are not the generator's: %s".formatted(name(), difference.get()));
+    }
+  }
+}

@@ -1,0 +1,183 @@
+package dev.henge.benchmark.contender;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.benchmark.harness.Await;
+import dev.henge.benchmark.harness.Cleanup;
+import dev.henge.benchmark.harness.Progress;
+import dev.henge.benchmark.harness.RunId;
+import dev.henge.benchmark.http.HttpApi;
+import dev.henge.benchmark.process.CpuMeter;
+import dev.henge.benchmark.process.DruidProcesses;
+import dev.henge.benchmark.workload.EventTopic;
+import dev.henge.benchmark.workload.Totals;
+import dev.henge.benchmark.workload.Workload;
+import dev.henge.cli.demo.AdEvents;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Loads a workload into Apache Druid.
+ *
+ * <p>Druid remembers a datasource's offsets, so each ingestion takes a new name: the workload's and
+ * a suffix. The newest is kept for later runs.
+ */
+public final class Druid {
+  public static final String NAME = "Druid";
+
+  /** By default a topN keeps only each segment's best 1,000 values, which is faster but inexact. */
+  private static final Map<String, Integer> EXACT_TOP_N = Map.of("minTopNThreshold", 1_000_000);
+
+  private final HttpApi broker;
+  private final DruidCluster cluster;
+  private final Workload workload;
+  private final String datasourcePrefix;
+
+  public Druid(HttpApi broker, HttpApi overlord, Workload workload) {
+    this.broker = broker;
+    this.cluster = new DruidCluster(overlord);
+    this.workload = workload;
+    this.datasourcePrefix = workload.name() + "_";
+  }
+
+  public String newDatasource() {
+    return datasourcePrefix + RunId.next();
+  }
+
+  /** A datasource that an earlier run loaded to the end. */
+  public Optional<String> finishedDatasource(Totals totals) {
+    return datasources().stream()
+        .filter(datasource -> !cluster.hasActiveTasks(datasource))
+        .filter(datasource -> endpoint(datasource).differenceFrom(totals).isEmpty())
+        .max(Comparator.naturalOrder());
+  }
+
+  public Ingestion ingest(
+      String datasource, EventTopic topic, DruidProcesses processes, Cleanup cleanup) {
+    Progress.say(
+        "Druid is ingesting into %s, with %d JVMs metered..."
+            .formatted(datasource, processes.get().size()));
+    ObjectNode spec = spec(datasource, topic);
+    cleanup.later(() -> cluster.terminateSupervisorIfPresent(datasource));
+
+    CpuMeter cpu = new CpuMeter(processes);
+    long startNanos = System.nanoTime();
+    cluster.startSupervisor(spec);
+    Await.untilCount(
+        "Druid, which needs two free task slots, to read the topic",
+        workload.eventCount(),
+        () -> {
+          cpu.sample();
+          return cluster.eventsRead(datasource);
+        });
+    cluster.suspendSupervisor(datasource);
+    Await.until(
+        "Druid to hand its segments off",
+        Duration.ofMinutes(30),
+        () -> {
+          cpu.sample();
+          return !cluster.hasActiveTasks(datasource);
+        });
+    Duration wallTime = Duration.ofNanos(System.nanoTime() - startNanos);
+    Optional<Duration> cpuTime = cpu.spent();
+
+    cluster.terminateSupervisorIfPresent(datasource);
+    awaitServed(datasource);
+    long storedBytes =
+        cluster.visibleSegments(datasource).stream()
+            .mapToLong(segment -> segment.path("size").asLong())
+            .sum();
+    return new Ingestion(
+        NAME, wallTime, cpuTime, OptionalLong.empty(), storedRows(datasource), storedBytes);
+  }
+
+  /** Drops what earlier runs made of this workload. */
+  public void dropAllBut(String keptDatasource) {
+    for (String datasource : datasources()) {
+      if (!datasource.equals(keptDatasource)) {
+        Progress.say("Dropping Druid's older copy " + datasource + "...");
+        cluster.terminateSupervisorIfPresent(datasource);
+        cluster.drop(datasource);
+      }
+    }
+  }
+
+  /** Merges each hour into one perfectly rolled-up segment, unless that has been done. */
+  public void compact(String datasource) {
+    List<JsonNode> segments = cluster.visibleSegments(datasource);
+    if (!segments.stream().allMatch(segment -> segment.hasNonNull("lastCompactionState"))) {
+      Progress.say("Druid is compacting...");
+      ObjectNode task =
+          JsonNodeFactory.instance
+              .objectNode()
+              .put("type", "compact")
+              .put("dataSource", datasource);
+      task.withObject("/ioConfig")
+          .put("type", "compact")
+          .withObject("/inputSpec")
+          .put("type", "interval")
+          .put("interval", Workload.INTERVAL);
+      task.withObject("/granularitySpec").put("segmentGranularity", "hour");
+      task.withObject("/context").put("storeCompactionState", true);
+      cluster.runTask(task);
+    }
+    awaitServed(datasource);
+  }
+
+  public NativeEndpoint endpoint(String datasource) {
+    return new NativeEndpoint(NAME, broker, datasource, storedRows(datasource), EXACT_TOP_N);
+  }
+
+  private List<String> datasources() {
+    return cluster.datasources().stream()
+        .filter(name -> name.startsWith(datasourcePrefix))
+        .toList();
+  }
+
+  private static ObjectNode spec(String datasource, EventTopic topic) {
+    ObjectNode spec = AdEvents.spec(datasource, topic.name());
+    // With the default delays Druid would idle before it starts reading, and again before it stops.
+    spec.withObject("/spec/ioConfig")
+        .put("startDelay", "PT0S")
+        .put("period", "PT5S")
+        .withObject("/consumerProperties")
+        .put("bootstrap.servers", topic.bootstrapServers());
+    return spec;
+  }
+
+  /** Waits until the broker answers from exactly the visible segments. */
+  private void awaitServed(String datasource) {
+    Set<String> visible =
+        cluster.visibleSegments(datasource).stream()
+            .map(segment -> segment.path("identifier").asText())
+            .collect(Collectors.toSet());
+    ObjectNode query = query("segmentMetadata", datasource);
+    query.putArray("analysisTypes");
+    query.withObject("/toInclude").put("type", "none");
+    Await.until(
+        "Druid to serve the segments of " + datasource,
+        () ->
+            visible.equals(
+                Set.copyOf(broker.post(NativeEndpoint.PATH, query).findValuesAsText("id"))));
+  }
+
+  private long storedRows(String datasource) {
+    ObjectNode query = query("timeseries", datasource).put("granularity", "all");
+    query.putArray("aggregations").addObject().put("type", "count").put("name", "rows");
+    return broker.post(NativeEndpoint.PATH, query).at("/0/result/rows").asLong();
+  }
+
+  private static ObjectNode query(String type, String datasource) {
+    ObjectNode query =
+        JsonNodeFactory.instance.objectNode().put("queryType", type).put("dataSource", datasource);
+    query.putArray("intervals").add(Workload.INTERVAL);
+    return query;
+  }
+}

@@ -33,5 +33,9 @@
       <groupId>org.pcollections</groupId>
       <artifactId>pcollections</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.dynatrace.hash4j</groupId>
+      <artifactId>hash4j</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,47 @@
+package dev.henge.aggregator;
+
+import dev.henge.column.ValueType;
+import dev.henge.sketch.SketchType;
+
+/** What an aggregator computes. */
+public sealed interface Fold {
+  /** The number of rows. */
+  record Count() implements Fold {}
+
+  /** A fold over the values of one column. */
+  sealed interface OfField extends Fold {
+    String field();
+  }
+
+  /** The sum, least or greatest of the values that are not null; null if there are none. */
+  record Reduce(String field, Operation operation, ValueType type) implements OfField {}
+
+  /** The value, null or not, with the earliest or the latest time. */
+  record Edge(String field, boolean isLast, ValueType type, int maxStringBytes)
+      implements OfField {}
+
+  /** A sketch of the values, reported as a whole number if {@code rounds}. */
+  record Sketched(String field, SketchType type, boolean rounds) implements OfField {}
+
+  /** How {@link Reduce} combines two values. */
+  enum Operation {
+    SUM,
+    MIN,
+    MAX;
+
+    /**
+     * Combines two cells of a numeric column of the given type.
+     *
+     * @throws ArithmeticException if a sum of longs does not fit
+     */
+    public long combine(ValueType type, long a, long b) {
+      if (type == ValueType.LONG) {
+        return this == SUM ? Math.addExact(a, b) : this == MIN ? Math.min(a, b) : Math.max(a, b);
+      }
+      double x = Double.longBitsToDouble(a);
+      double y = Double.longBitsToDouble(b);
+      return Double.doubleToRawLongBits(
+          this == SUM ? x + y : this == MIN ? Math.min(x, y) : Math.max(x, y));
+    }
+  }
+}

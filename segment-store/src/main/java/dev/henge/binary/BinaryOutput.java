@@ -1,0 +1,68 @@
+package dev.henge.binary;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Writes little-endian values to a stream, through a buffer. */
+public final class BinaryOutput {
+  private final ByteBuffer buffer = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
+  private final OutputStream stream;
+  private long drained;
+
+  public BinaryOutput(OutputStream stream) {
+    this.stream = stream;
+  }
+
+  public long position() {
+    return drained + buffer.position();
+  }
+
+  public void writeByte(int value) throws IOException {
+    room(1).put((byte) value);
+  }
+
+  public void writeInt(int value) throws IOException {
+    room(Integer.BYTES).putInt(value);
+  }
+
+  public void writeLong(long value) throws IOException {
+    room(Long.BYTES).putLong(value);
+  }
+
+  /** Writes the {@code width} low bytes of a value. */
+  public void writeLowBytes(long value, int width) throws IOException {
+    int at = room(Long.BYTES).position();
+    buffer.putLong(at, value).position(at + width);
+  }
+
+  public void writeBytes(byte[] bytes, int length) throws IOException {
+    if (length <= buffer.capacity()) {
+      room(length).put(bytes, 0, length);
+    } else {
+      flush();
+      stream.write(bytes, 0, length);
+      drained += length;
+    }
+  }
+
+  /** Writes a length and then that many bytes. */
+  public void writeBlock(byte[] bytes, int length) throws IOException {
+    writeInt(length);
+    writeBytes(bytes, length);
+  }
+
+  public void flush() throws IOException {
+    stream.write(buffer.array(), 0, buffer.position());
+    drained += buffer.position();
+    buffer.clear();
+  }
+
+  private ByteBuffer room(int bytes) throws IOException {
+    if (buffer.remaining() < bytes) {
+      flush();
+    }
+    return buffer;
+  }
+}

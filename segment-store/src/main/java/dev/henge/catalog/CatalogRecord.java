@@ -1,0 +1,39 @@
+package dev.henge.catalog;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.json.Json;
+import java.util.UUID;
+
+/**
+ * One record of the catalog topic.
+ *
+ * @param operation names the attempt, so that it counts once however often it is sent
+ */
+public record CatalogRecord(int format, String operation, Change change) {
+  private static final int FORMAT_VERSION = 1;
+
+  public static CatalogRecord of(Change change) {
+    return new CatalogRecord(FORMAT_VERSION, UUID.randomUUID().toString(), change);
+  }
+
+  public static CatalogRecord decode(byte[] bytes) {
+    int format = Json.fromBytes(bytes, JsonNode.class).path("format").asInt();
+    if (format > FORMAT_VERSION) {
+      throw new HengeException(
+          ErrorCode.FORMAT_TOO_NEW,
+          "The catalog has a record of format version %d, and this release reads version %d. Upgrade Henge."
+              .formatted(format, FORMAT_VERSION));
+    }
+    if (format < 1) {
+      throw new HengeException(
+          ErrorCode.DATA_DAMAGED, "The catalog has a record that Henge did not write.");
+    }
+    return Json.fromBytes(bytes, CatalogRecord.class);
+  }
+
+  public byte[] encode() {
+    return Json.toBytes(this);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.henge.column;
+
+import dev.henge.text.Dictionary;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Dictionary-encoded strings. A cell is a dictionary id, or stands for one of the {@code lists}.
+ *
+ * @param index absent for live rows, which are scanned
+ */
+public record StringColumn(
+    Dictionary dictionary, Cells cells, ValueLists lists, @Nullable BitmapIndex index)
+    implements Column {
+  public boolean hasLists() {
+    return lists.size() > 0;
+  }
+
+  public int valueCount(int cell) {
+    return lists.valueCount(cell);
+  }
+
+  /** The dictionary id at a position below {@link #valueCount}. */
+  public int valueId(int cell, int position) {
+    return lists.valueId(cell, position);
+  }
+}

@@ -1,0 +1,137 @@
+package dev.henge.engine;
+
+import dev.henge.aggregator.Fold;
+import dev.henge.column.ArrayCells;
+import dev.henge.column.Cells;
+import dev.henge.column.Column;
+import dev.henge.column.DerivedCells;
+import dev.henge.column.NumericColumn;
+import dev.henge.column.SketchColumn;
+import dev.henge.column.StringColumn;
+import dev.henge.column.Table;
+import dev.henge.column.ValueLists;
+import dev.henge.column.ValueType;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.text.Dictionary;
+import dev.henge.text.DictionaryBuilder;
+import dev.henge.text.Numerals;
+import dev.henge.text.Utf8;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.OptionalLong;
+import java.util.function.LongToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Presents a column as the type that a query asks of it. Strings are converted once per dictionary
+ * entry.
+ */
+final class Conversions {
+  private Conversions() {}
+
+  /** Returns a table's column as strings or numbers, or null if it is missing. */
+  static @Nullable Column plain(Table table, String name) {
+    Column column = table.column(name);
+    if (column instanceof SketchColumn sketches) {
+      throw mismatch(name, sketches);
+    }
+    return column == null ? null : column.plain();
+  }
+
+  /**
+   * Text that is not a number becomes null.
+   *
+   * @param forLists folds a row's several values into one; without it such a row is null
+   */
+  static NumericColumn toNumbers(Column plain, ValueType type, Fold.@Nullable Operation forLists) {
+    if (plain instanceof StringColumn strings) {
+      return parse(strings, type, forLists);
+    }
+    NumericColumn numbers = (NumericColumn) plain;
+    Cells cells = numbers.cells();
+    if (numbers.type() == type) {
+      return numbers;
+    }
+    if (type == ValueType.LONG) {
+      return new NumericColumn(type, new DerivedCells.Truncated(cells), numbers.nulls());
+    }
+    Cells doubles = numbers.type() == ValueType.LONG ? new DerivedCells.Quotients(cells, 1) : cells;
+    return new NumericColumn(
+        type,
+        type == ValueType.FLOAT ? new DerivedCells.Rounded(doubles) : doubles,
+        numbers.nulls());
+  }
+
+  /** Reads text as a cell of a numeric type; longs lose their fraction, as in Druid. */
+  static OptionalLong parse(Utf8 text, ValueType type) {
+    BigDecimal number = Numerals.parse(text.toString());
+    if (number == null) {
+      return OptionalLong.empty();
+    }
+    return OptionalLong.of(
+        type == ValueType.LONG
+            ? Numerals.clampToLong(number)
+            : Double.doubleToRawLongBits(
+                type == ValueType.FLOAT ? number.floatValue() : number.doubleValue()));
+  }
+
+  private static NumericColumn parse(
+      StringColumn strings, ValueType type, Fold.@Nullable Operation forLists) {
+    int lists = strings.lists().size();
+    long[] cells = new long[lists + strings.dictionary().size()];
+    long[] nulls = new long[cells.length];
+    Arrays.fill(nulls, 1);
+    Utf8 text = new Utf8();
+    for (int id = 1; id < strings.dictionary().size(); id++) {
+      OptionalLong cell = parse(strings.dictionary().read(id, text), type);
+      cells[lists + id] = cell.orElse(0);
+      nulls[lists + id] = cell.isPresent() ? 0 : 1;
+    }
+    for (int list = 0; forLists != null && list < lists; list++) {
+      for (int i = 0; i < strings.valueCount(list - lists); i++) {
+        int value = lists + strings.valueId(list - lists, i);
+        if (nulls[value] == 0) {
+          cells[list] =
+              nulls[list] == 0 ? forLists.combine(type, cells[list], cells[value]) : cells[value];
+          nulls[list] = 0;
+        }
+      }
+    }
+    return new NumericColumn(
+        type,
+        new DerivedCells.LookedUp(strings.cells(), cells, -lists),
+        new DerivedCells.LookedUp(strings.cells(), nulls, -lists));
+  }
+
+  /** Spells numbers out, which takes a pass over the whole column. */
+  static StringColumn toStrings(Column plain, int rowCount) {
+    if (plain instanceof StringColumn strings) {
+      return strings;
+    }
+    NumericColumn numbers = (NumericColumn) plain;
+    DictionaryBuilder dictionary = new DictionaryBuilder();
+    Long2IntOpenHashMap known = new Long2IntOpenHashMap();
+    LongToIntFunction intern =
+        cell -> dictionary.intern(Utf8.of(numbers.type().box(cell).toString()));
+    long[] ids = new long[rowCount];
+    for (int row = 0; row < rowCount; row++) {
+      ids[row] =
+          numbers.isNull(row)
+              ? Dictionary.NULL_ID
+              : known.computeIfAbsent(numbers.cells().get(row), intern);
+    }
+    return new StringColumn(dictionary.snapshot(), new ArrayCells(ids), ValueLists.NONE, null);
+  }
+
+  static HengeException mismatch(String name, SketchColumn column) {
+    return new HengeException(
+        ErrorCode.INVALID_INPUT,
+        "Column %s holds %s sketches, and can be read only by an aggregator of that kind."
+            .formatted(
+                HengeException.quote(name),
+                column.type().family().name().toLowerCase(Locale.ROOT)));
+  }
+}

@@ -1,0 +1,47 @@
+package dev.henge.engine;
+
+import dev.henge.column.Batch;
+import dev.henge.column.ValueType;
+import java.util.Arrays;
+
+/** Counts rows. */
+final class CountAccumulator implements Accumulator {
+  private long[] counts = new long[0];
+
+  @Override
+  public void grow(int capacity) {
+    counts = Arrays.copyOf(counts, capacity);
+  }
+
+  @Override
+  public void add(Measure measure, Batch batch, int[] groups, long[] cells) {
+    long[] totals = counts;
+    int count = batch.count();
+    for (int i = 0; i < count; i++) {
+      totals[groups[i]]++;
+    }
+  }
+
+  @Override
+  public void addToOne(Measure measure, Batch batch, int[] groups, long[] cells) {
+    counts[groups[0]] += batch.count();
+  }
+
+  @Override
+  public void absorb(Accumulator other, int[] mapping) {
+    long[] theirs = ((CountAccumulator) other).counts;
+    for (int group = 0; group < mapping.length; group++) {
+      counts[mapping[group]] += theirs[group];
+    }
+  }
+
+  @Override
+  public long memoryBytes() {
+    return (long) Long.BYTES * counts.length;
+  }
+
+  @Override
+  public Values values(int groupCount) {
+    return Values.ofCells(ValueType.LONG, group -> false, group -> counts[group]);
+  }
+}

@@ -1,0 +1,123 @@
+package dev.henge.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.henge.aggregator.Fold;
+import dev.henge.column.Batch;
+import dev.henge.column.Column;
+import dev.henge.column.NumericColumn;
+import dev.henge.column.StringColumn;
+import dev.henge.column.TimedColumn;
+import dev.henge.text.Dictionary;
+import dev.henge.text.Utf8;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * First and last values. It remembers where each group's winner is, and reads it only at the end.
+ * Between rows of equal time the least value is first and the greatest last, so that the answer
+ * does not depend on how rows are spread over tables and threads.
+ */
+final class EdgeAccumulator implements Accumulator {
+  private final Fold.Edge edge;
+  private final Utf8 left = new Utf8();
+  private final Utf8 right = new Utf8();
+  private long[] times = new long[0];
+  private @Nullable Column[] columns = new Column[0];
+  private int[] rows = new int[0];
+
+  EdgeAccumulator(Fold.Edge edge) {
+    this.edge = edge;
+  }
+
+  @Override
+  public void grow(int capacity) {
+    times = Arrays.copyOf(times, capacity);
+    columns = Arrays.copyOf(columns, capacity);
+    rows = Arrays.copyOf(rows, capacity);
+  }
+
+  @Override
+  public void add(Measure measure, Batch batch, int[] groups, long[] cells) {
+    TimedColumn input = (TimedColumn) requireNonNull(measure.input());
+    input.times().cells().read(batch, cells);
+    for (int i = 0; i < batch.count(); i++) {
+      offer(groups[i], cells[i], input.values(), batch.row(i));
+    }
+  }
+
+  @Override
+  public void absorb(Accumulator other, int[] mapping) {
+    EdgeAccumulator theirs = (EdgeAccumulator) other;
+    for (int group = 0; group < mapping.length; group++) {
+      Column column = theirs.columns[group];
+      if (column != null) {
+        offer(mapping[group], theirs.times[group], column, theirs.rows[group]);
+      }
+    }
+  }
+
+  private void offer(int group, long time, Column column, int row) {
+    Column holder = columns[group];
+    if (holder != null) {
+      int order =
+          time != times[group]
+              ? Long.compare(time, times[group])
+              : compareValues(column, row, holder, rows[group]);
+      if (edge.isLast() ? order <= 0 : order >= 0) {
+        return;
+      }
+    }
+    times[group] = time;
+    columns[group] = column;
+    rows[group] = row;
+  }
+
+  /** A null loses every tie. */
+  private int compareValues(Column a, int rowA, Column b, int rowB) {
+    if (isNull(a, rowA) || isNull(b, rowB)) {
+      return Boolean.compare(isNull(a, rowA), isNull(b, rowB)) * (edge.isLast() ? -1 : 1);
+    }
+    if (a instanceof StringColumn strings) {
+      return read(strings, rowA, left).compareBytes(read((StringColumn) b, rowB, right));
+    }
+    return edge.type()
+        .compare(((NumericColumn) a).cells().get(rowA), ((NumericColumn) b).cells().get(rowB));
+  }
+
+  private static boolean isNull(Column column, int row) {
+    return column instanceof StringColumn strings
+        ? firstId(strings, row) == Dictionary.NULL_ID
+        : ((NumericColumn) column).isNull(row);
+  }
+
+  private static int firstId(StringColumn strings, int row) {
+    return strings.valueId((int) strings.cells().get(row), 0);
+  }
+
+  private static Utf8 read(StringColumn strings, int row, Utf8 target) {
+    return strings.dictionary().read(firstId(strings, row), target);
+  }
+
+  @Override
+  public long memoryBytes() {
+    return 2L * Long.BYTES * times.length;
+  }
+
+  @Override
+  public Values values(int groupCount) {
+    return Values.cached(groupCount + 1, this::value, Values::compareNaturally);
+  }
+
+  private @Nullable Object value(int group) {
+    Column column = columns[group];
+    if (column == null || isNull(column, rows[group])) {
+      return null;
+    }
+    if (column instanceof StringColumn strings) {
+      read(strings, rows[group], left).truncate(edge.maxStringBytes());
+      return left.toString();
+    }
+    return edge.type().box(((NumericColumn) column).cells().get(rows[group]));
+  }
+}

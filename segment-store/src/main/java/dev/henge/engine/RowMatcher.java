@@ -1,0 +1,106 @@
+package dev.henge.engine;
+
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import dev.henge.filter.CellRange;
+import java.util.List;
+import java.util.function.LongPredicate;
+
+/** A filter bound to one table. It is immutable, so all scan threads share it. */
+sealed interface RowMatcher {
+  RowMatcher ALL = new All(List.of());
+  RowMatcher NONE = new Not(ALL);
+
+  /** Removes the rows that do not match. */
+  void narrow(RowWindow rows, Scratch scratch);
+
+  /** Every part matches. Later parts look only at what earlier ones left. */
+  record All(List<RowMatcher> parts) implements RowMatcher {
+    @Override
+    public void narrow(RowWindow rows, Scratch scratch) {
+      for (RowMatcher part : parts) {
+        part.narrow(rows, scratch);
+      }
+    }
+  }
+
+  /** The other matcher does not match. */
+  record Not(RowMatcher other) implements RowMatcher {
+    @Override
+    public void narrow(RowWindow rows, Scratch scratch) {
+      RowWindow matching = new RowWindow().copy(rows);
+      other.narrow(matching, scratch);
+      rows.removeAll(matching);
+    }
+  }
+
+  /** The row's bit is set, in words that cover the whole table. */
+  record Marked(long[] words) implements RowMatcher {
+    @Override
+    public void narrow(RowWindow rows, Scratch scratch) {
+      int first = rows.base / Long.SIZE;
+      for (int w = 0; w < rows.wordCount; w++) {
+        rows.words[w] &= words[first + w];
+      }
+    }
+  }
+
+  /** The row's cell passes a test. */
+  record Scanned(Cells cells, LongPredicate test) implements RowMatcher {
+    private static final int BATCH_WORDS = Batch.CAPACITY / Long.SIZE;
+
+    @Override
+    public void narrow(RowWindow rows, Scratch scratch) {
+      for (int word = 0; word < rows.wordCount; word += BATCH_WORDS) {
+        int wordsEnd = Math.min(word + BATCH_WORDS, rows.wordCount);
+        int selected = 0;
+        for (int w = word; w < wordsEnd; w++) {
+          selected += Long.bitCount(rows.words[w]);
+        }
+        int from = rows.base + word * Long.SIZE;
+        int to = Math.min(from + Batch.CAPACITY, rows.end);
+        if (selected > Batch.CAPACITY / 3) {
+          cells.read(scratch.batch.setRange(from, to), scratch.cells);
+          toFailures(scratch.cells, to - from);
+          for (int w = word; w < wordsEnd; w++) {
+            rows.words[w] &= ~packBits(scratch.cells, (w - word) * Long.SIZE);
+          }
+        } else if (selected > 0) {
+          rows.list(from, to, scratch.batch);
+          cells.read(scratch.batch, scratch.cells);
+          toFailures(scratch.cells, selected);
+          int[] listed = scratch.batch.rows();
+          for (int i = 0; i < selected; i++) {
+            rows.words[(listed[i] - rows.base) >>> 6] &= ~(scratch.cells[i] << listed[i]);
+          }
+        }
+      }
+    }
+
+    /** Replaces each value with 1 if it fails the test, and 0 if it passes. */
+    private void toFailures(long[] values, int count) {
+      if (test instanceof CellRange range && range.least() <= range.most()) {
+        long least = range.least();
+        long width = range.most() - least;
+        for (int i = 0; i < count; i++) {
+          // The borrow of an unsigned subtraction: a branch here would be mispredicted half the
+          // time.
+          long offset = values[i] - least;
+          values[i] = ((~width & offset) | (~(width ^ offset) & (width - offset))) >>> 63;
+        }
+      } else {
+        for (int i = 0; i < count; i++) {
+          values[i] = test.test(values[i]) ? 0 : 1;
+        }
+      }
+    }
+
+    private static long packBits(long[] flags, int start) {
+      long bits = 0;
+      for (int i = 0; i < Long.SIZE; i++) {
+        bits |= (flags[start + i] & 1) << i;
+      }
+      return bits;
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.henge.engine;
+
+import dev.henge.column.Batch;
+import java.util.Arrays;
+
+/** A set of rows within one stretch of a table, as bits. A scan thread reuses its windows. */
+final class RowWindow {
+  /**
+   * Rows handed to a thread at a time: enough to hide the handover, few enough to balance the load.
+   */
+  static final int MAX_ROWS = 32 * 1024;
+
+  /** Bit {@code b} of word {@code w} is row {@code base + 64 * w + b}. */
+  final long[] words = new long[MAX_ROWS / Long.SIZE + 1];
+
+  int base;
+  int end;
+  int wordCount;
+
+  RowWindow selectAll(int from, int to) {
+    base = from & -Long.SIZE;
+    end = to;
+    wordCount = (to - base + Long.SIZE - 1) / Long.SIZE;
+    Arrays.fill(words, 0, wordCount, -1);
+    words[0] &= -1L << from;
+    words[wordCount - 1] &= -1L >>> -to;
+    return this;
+  }
+
+  RowWindow copy(RowWindow other) {
+    base = other.base;
+    end = other.end;
+    wordCount = other.wordCount;
+    System.arraycopy(other.words, 0, words, 0, wordCount);
+    return this;
+  }
+
+  void removeAll(RowWindow other) {
+    for (int w = 0; w < wordCount; w++) {
+      words[w] &= ~other.words[w];
+    }
+  }
+
+  /** Returns 1 if the row is selected, and 0 if not. */
+  int bit(int row) {
+    return (int) (words[(row - base) >>> 6] >>> row) & 1;
+  }
+
+  /** The first selected row that is not before {@code from}, or else {@link #end}. */
+  int next(int from) {
+    long mask = -1L << from;
+    for (int w = (from - base) >>> 6; w < wordCount; w++, mask = -1) {
+      if ((words[w] & mask) != 0) {
+        return base + w * Long.SIZE + Long.numberOfTrailingZeros(words[w] & mask);
+      }
+    }
+    return end;
+  }
+
+  /**
+   * Lists selected rows from {@code from} to {@code to} until the batch is full, and returns where
+   * to go on.
+   */
+  int list(int from, int to, Batch batch) {
+    int[] rows = batch.rows();
+    int count = 0;
+    int row = from;
+    while (row < to && count <= Batch.CAPACITY - Long.SIZE) {
+      int wordStart = row & -Long.SIZE;
+      long bits = words[(row - base) >>> 6] & -1L << row;
+      row = wordStart + Long.SIZE;
+      if (row > to) {
+        bits &= -1L >>> -to;
+      }
+      for (; bits != 0; bits &= bits - 1) {
+        rows[count++] = wordStart + Long.numberOfTrailingZeros(bits);
+      }
+    }
+    batch.setListed(count);
+    return row;
+  }
+}

@@ -1,0 +1,186 @@
+package dev.henge.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.henge.aggregator.Aggregator;
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One thread's share of a query: it scans stretches of any table into a single set of groups. */
+final class Scanner {
+  private final ScanPlan plan;
+  private final QueryBudget budget;
+  private final GroupTable table;
+  private final List<Accumulator> accumulators = new ArrayList<>();
+  private final RowWindow selected = new RowWindow();
+  private final @Nullable RowWindow[] selectedByMeasure;
+  private final ListExploder exploder;
+  private final Scratch scratch = new Scratch();
+  private final Batch batch = new Batch();
+  private final long[][] keys;
+  private final int[] groups = new int[Batch.CAPACITY];
+  private final int[] keptGroups = new int[Batch.CAPACITY];
+  private int capacity;
+  private long accountedBytes;
+
+  Scanner(ScanPlan plan, QueryBudget budget) {
+    this.plan = plan;
+    this.budget = budget;
+    table = GroupTable.create(plan.layout(), plan.rowCount());
+    for (Aggregator aggregator : plan.aggregators()) {
+      accumulators.add(Accumulator.of(aggregator, plan.seesEveryRow(accumulators.size())));
+    }
+    selectedByMeasure = new RowWindow[accumulators.size()];
+    exploder = new ListExploder(plan.dimensions().size());
+    keys = new long[plan.layout().wordCount()][Batch.CAPACITY];
+    makeRoom();
+  }
+
+  GroupTable table() {
+    return table;
+  }
+
+  List<Accumulator> accumulators() {
+    return accumulators;
+  }
+
+  /** Scans at most {@link RowWindow#MAX_ROWS} rows. */
+  void scan(TablePlan source, int from, int to) {
+    Selection selection = source.selection();
+    selection.matcher().narrow(selected.selectAll(from, to), scratch);
+    int start = selected.next(from);
+    if (start == to) {
+      return;
+    }
+    selectForMeasures(selection.measures());
+    Cells times = selection.table().times();
+    while (start < to) {
+      long time = times.get(start);
+      int end =
+          source.timing() == TablePlan.Timing.RUNS
+              ? times.ceiling(plan.buckets().endOf(time), start, to)
+              : to;
+      scanRun(
+          source,
+          start,
+          end,
+          source.timing() == TablePlan.Timing.PER_ROW ? 0 : plan.buckets().keyOf(time));
+      start = end == to ? to : selected.next(end);
+    }
+    account();
+  }
+
+  /** Takes over another thread's groups. */
+  void absorb(Scanner other) {
+    int[] mapping = table.absorb(other.table);
+    makeRoom();
+    for (int i = 0; i < accumulators.size(); i++) {
+      accumulators.get(i).absorb(other.accumulators.get(i), mapping);
+    }
+  }
+
+  private void selectForMeasures(List<Measure> measures) {
+    for (int i = 0; i < measures.size(); i++) {
+      RowMatcher matcher = measures.get(i).matcher();
+      if (!takesAll(matcher)) {
+        if (selectedByMeasure[i] == null) {
+          selectedByMeasure[i] = new RowWindow();
+        }
+        matcher.narrow(requireNonNull(selectedByMeasure[i]).copy(selected), scratch);
+      }
+    }
+  }
+
+  private void scanRun(TablePlan source, int from, int to, long timeKey) {
+    boolean isUnfiltered = takesAll(source.selection().matcher());
+    for (int next = from; next < to; ) {
+      if (isUnfiltered) {
+        batch.setRange(next, Math.min(to, next + Batch.CAPACITY));
+        next += Batch.CAPACITY;
+      } else {
+        next = selected.list(next, to, batch);
+      }
+      if (!source.lists().isEmpty()) {
+        exploder.explode(
+            batch, source.lists(), keys, exploded -> addExploded(source, exploded, timeKey));
+      } else if (batch.count() > 0) {
+        boolean isOneGroup = source.encoders().isEmpty();
+        int count = isOneGroup ? 1 : batch.count();
+        for (int word = 0; word < keys.length; word++) {
+          Arrays.fill(keys[word], 0, count, word == 0 ? timeKey : 0);
+        }
+        add(source, batch, isOneGroup);
+      }
+    }
+  }
+
+  private void addExploded(TablePlan source, Batch exploded, long timeKey) {
+    budget.checkTime(); // a few rows can hold billions of combinations
+    for (int i = 0; i < exploded.count(); i++) {
+      keys[0][i] += timeKey;
+    }
+    add(source, exploded, false);
+  }
+
+  private void add(TablePlan source, Batch rows, boolean isOneGroup) {
+    for (KeyEncoder encoder : source.encoders()) {
+      encoder.addTo(keys, rows, scratch.cells);
+    }
+    table.assign(keys, isOneGroup ? 1 : rows.count(), groups);
+    makeRoom();
+    for (int i = 0; i < accumulators.size(); i++) {
+      Measure measure = source.selection().measures().get(i);
+      Batch kept =
+          takesAll(measure.matcher()) ? rows : keep(rows, requireNonNull(selectedByMeasure[i]));
+      if (kept.count() > 0 && isOneGroup) {
+        accumulators.get(i).addToOne(measure, kept, groups, scratch.cells);
+      } else if (kept.count() > 0) {
+        accumulators
+            .get(i)
+            .add(measure, kept, takesAll(measure.matcher()) ? groups : keptGroups, scratch.cells);
+      }
+    }
+  }
+
+  /** Lists the rows that one measure takes, with their groups, without a branch per row. */
+  private Batch keep(Batch rows, RowWindow wanted) {
+    int[] kept = scratch.batch.rows();
+    int count = 0;
+    for (int i = 0; i < rows.count(); i++) {
+      int row = rows.row(i);
+      kept[count] = row;
+      keptGroups[count] = groups[i];
+      count += wanted.bit(row);
+    }
+    return scratch.batch.setListed(count);
+  }
+
+  private static boolean takesAll(RowMatcher matcher) {
+    return matcher instanceof RowMatcher.All all && all.parts().isEmpty();
+  }
+
+  /** Keeps room for one group more than there are, which stands for an empty bucket. */
+  private void makeRoom() {
+    if (table.size() >= capacity) {
+      capacity = 2 * table.size() + 16;
+      for (Accumulator accumulator : accumulators) {
+        accumulator.grow(capacity);
+        account();
+      }
+      account();
+    }
+  }
+
+  private void account() {
+    long bytes = table.memoryBytes();
+    for (Accumulator accumulator : accumulators) {
+      bytes += accumulator.memoryBytes();
+    }
+    budget.take(bytes - accountedBytes);
+    accountedBytes = bytes;
+  }
+}

@@ -1,0 +1,63 @@
+package dev.henge.engine;
+
+import dev.henge.text.Dictionary;
+import dev.henge.text.DictionaryBuilder;
+import dev.henge.text.Utf8;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Gives each value of a column one id across all tables, so that groups from different tables merge
+ * as numbers and only the winners are ever decoded. Each table's translation is made once and kept.
+ */
+final class SharedDictionaries {
+  private record Key(String datasource, String column) {}
+
+  private final Map<Key, Shared> columns = new ConcurrentHashMap<>();
+  private final long limitBytes;
+
+  SharedDictionaries(long limitBytes) {
+    this.limitBytes = limitBytes;
+  }
+
+  Shared of(String datasource, String column) {
+    // Everything here can be rebuilt, and running queries keep what they already hold.
+    if (columns.values().stream().mapToLong(shared -> shared.memoryBytes).sum() > limitBytes) {
+      columns.clear();
+    }
+    return columns.computeIfAbsent(new Key(datasource, column), key -> new Shared());
+  }
+
+  /** The ids of one column. They only ever grow. */
+  static final class Shared {
+    private final DictionaryBuilder values = new DictionaryBuilder();
+    private final Map<Object, int[]> translations = new WeakHashMap<>();
+    private volatile long memoryBytes;
+
+    /** Returns the shared id of each of a table's own ids. */
+    synchronized int[] translate(Dictionary own) {
+      int[] known = translations.getOrDefault(own.lineage(), new int[] {Dictionary.NULL_ID});
+      if (known.length >= own.size()) {
+        return known;
+      }
+      int[] extended = Arrays.copyOf(known, own.size());
+      Utf8 value = new Utf8();
+      for (int id = known.length; id < extended.length; id++) {
+        extended[id] = values.intern(own.read(id, value));
+      }
+      translations.put(own.lineage(), extended);
+      memoryBytes =
+          values.memoryBytes()
+              + translations.values().stream()
+                  .mapToLong(ids -> (long) Integer.BYTES * ids.length)
+                  .sum();
+      return extended;
+    }
+
+    synchronized Dictionary snapshot() {
+      return values.snapshot();
+    }
+  }
+}

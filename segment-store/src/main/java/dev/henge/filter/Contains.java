@@ -1,0 +1,88 @@
+package dev.henge.filter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.henge.json.JsonField;
+import dev.henge.text.Utf8;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Text that holds every one of some fragments. */
+public final class Contains implements ValuePredicate {
+  private final List<String> fragments;
+  private final boolean ignoresCase;
+
+  /** Absent unless every fragment is ASCII, which can be sought in the bytes themselves. */
+  private final byte @Nullable [][] asciiFragments;
+
+  private Contains(List<String> fragments, boolean ignoresCase) {
+    this.fragments = fragments;
+    this.ignoresCase = ignoresCase;
+    this.asciiFragments =
+        fragments.stream().allMatch(fragment -> fragment.chars().allMatch(c -> c < 0x80))
+            ? fragments.stream()
+                .map(
+                    fragment ->
+                        (ignoresCase ? fragment.toLowerCase(Locale.ROOT) : fragment)
+                            .getBytes(UTF_8))
+                .toArray(byte[][]::new)
+            : null;
+  }
+
+  /** Reads Druid's search query spec. */
+  public static Contains parse(JsonField field) {
+    if (!field.isPresent()) {
+      return new Contains(List.of(), false);
+    }
+    JsonField type = field.get("type");
+    boolean ignoresCase = !field.get("caseSensitive").booleanOr(false);
+    return field.finish(
+        switch (type.text()) {
+          case "all" -> new Contains(List.of(), false);
+          case "contains" -> new Contains(List.of(field.get("value").text()), ignoresCase);
+          case "insensitive_contains" -> new Contains(List.of(field.get("value").text()), true);
+          case "fragment" ->
+              new Contains(field.get("values").require().map(JsonField::text), ignoresCase);
+          default -> throw type.unsupported();
+        });
+  }
+
+  @Override
+  public boolean matches(Utf8 text) {
+    if (asciiFragments == null) {
+      String value = text.toString();
+      return fragments.stream().allMatch(fragment -> holds(value, fragment));
+    }
+    for (byte[] fragment : asciiFragments) {
+      if (!holds(text, fragment)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean holds(String value, String fragment) {
+    return IntStream.rangeClosed(0, value.length() - fragment.length())
+        .anyMatch(at -> value.regionMatches(ignoresCase, at, fragment, 0, fragment.length()));
+  }
+
+  private boolean holds(Utf8 text, byte[] fragment) {
+    byte[] bytes = text.bytes();
+    for (int at = 0; at <= text.length() - fragment.length; at++) {
+      int matched = 0;
+      while (matched < fragment.length && fold(bytes[at + matched]) == fragment[matched]) {
+        matched++;
+      }
+      if (matched == fragment.length) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private int fold(byte letter) {
+    return ignoresCase && letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
+  }
+}

@@ -1,0 +1,90 @@
+package dev.henge.filter;
+
+import dev.henge.column.ValueType;
+import dev.henge.text.Dictionary;
+import dev.henge.text.DictionaryBuilder;
+import dev.henge.text.Numerals;
+import dev.henge.text.Utf8;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.math.BigDecimal;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Equality with any of some values. Against numbers, each value is read as a number. */
+public final class OneOf implements ValuePredicate {
+  private final Dictionary values;
+  private final boolean includesNull;
+
+  public OneOf(Collection<@Nullable String> candidates) {
+    DictionaryBuilder builder = new DictionaryBuilder();
+    Utf8 text = new Utf8();
+    boolean hasNull = false;
+    for (String candidate : candidates) {
+      if (candidate == null) {
+        hasNull = true;
+      } else {
+        builder.intern(text.set(candidate));
+      }
+    }
+    values = builder.snapshot();
+    includesNull = hasNull;
+  }
+
+  public static OneOf value(@Nullable String value) {
+    return new OneOf(Collections.singletonList(value));
+  }
+
+  @Override
+  public boolean matchesNull() {
+    return includesNull;
+  }
+
+  @Override
+  public boolean matches(Utf8 text) {
+    return values.find(text) != Dictionary.ABSENT;
+  }
+
+  @Override
+  public LongPredicate forCells(ValueType type) {
+    LongSet cells = new LongOpenHashSet();
+    Utf8 text = new Utf8();
+    for (int id = 1; id < values.size(); id++) {
+      BigDecimal number = Numerals.parse(values.read(id, text).toString());
+      if (number != null && type != ValueType.LONG) {
+        cells.add(
+            Double.doubleToLongBits(
+                type == ValueType.FLOAT ? number.floatValue() : number.doubleValue()));
+      } else if (number != null && Numerals.isLong(number)) {
+        cells.add(number.longValue());
+      }
+    }
+    if (type != ValueType.LONG && cells.contains(0L)) {
+      cells.add(Double.doubleToLongBits(-0.0));
+    }
+    if (cells.size() == 1) {
+      long only = cells.iterator().nextLong();
+      return new CellRange(only, only);
+    }
+    return cells.isEmpty() ? CellRange.EMPTY : cells::contains;
+  }
+
+  @Override
+  public BitSet matchingIds(Dictionary dictionary) {
+    if (values.size() > dictionary.size()) {
+      return ValuePredicate.super.matchingIds(dictionary);
+    }
+    BitSet ids = new BitSet();
+    Utf8 text = new Utf8();
+    for (int value = 1; value < values.size(); value++) {
+      int id = dictionary.find(values.read(value, text));
+      if (id != Dictionary.ABSENT) {
+        ids.set(id);
+      }
+    }
+    return ids;
+  }
+}

@@ -1,0 +1,34 @@
+package dev.henge.filter;
+
+import dev.henge.column.ValueType;
+import dev.henge.text.Dictionary;
+import dev.henge.text.Utf8;
+import java.util.BitSet;
+import java.util.function.LongPredicate;
+
+/** A test of one value of any type. Any thread may use it. */
+public interface ValuePredicate {
+  /** Whether null matches. If it does not, the outcome for null is unknown. */
+  default boolean matchesNull() {
+    return false;
+  }
+
+  boolean matches(Utf8 text);
+
+  /** Tests the cells of a numeric column of the given type; by default, as their text. */
+  default LongPredicate forCells(ValueType type) {
+    return cell -> matches(Utf8.of(type.box(cell).toString()));
+  }
+
+  /** The ids, null's aside, whose values match. */
+  default BitSet matchingIds(Dictionary dictionary) {
+    BitSet ids = new BitSet();
+    Utf8 value = new Utf8();
+    for (int id = 1; id < dictionary.size(); id++) {
+      if (matches(dictionary.read(id, value))) {
+        ids.set(id);
+      }
+    }
+    return ids;
+  }
+}

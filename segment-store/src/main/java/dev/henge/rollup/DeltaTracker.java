@@ -1,0 +1,116 @@
+package dev.henge.rollup;
+
+import dev.henge.binary.BinaryInput;
+import dev.henge.binary.BinaryOutput;
+import dev.henge.binary.PackedCells;
+import dev.henge.text.Dictionary;
+import dev.henge.text.DictionaryBuilder;
+import dev.henge.text.Utf8;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/**
+ * Writes and applies a table's changes column by column: new dictionary entries, the tails of the
+ * logs, the keys of new rows, and the whole state of new and changed rows. Values are absolute, so
+ * applying never repeats arithmetic.
+ */
+final class DeltaTracker {
+  private final Storage storage;
+  private final BitSet changedRows = new BitSet();
+  private final int[] loggedIds;
+  private final int[] loggedLengths;
+  private int loggedRows;
+
+  DeltaTracker(Storage storage) {
+    this.storage = storage;
+    loggedIds = new int[storage.dictionaries.size()];
+    loggedLengths = new int[storage.logs.size()];
+    markLogged();
+  }
+
+  void markChanged(int row) {
+    if (row < loggedRows) {
+      changedRows.set(row);
+    }
+  }
+
+  void write(BinaryOutput output) throws IOException {
+    output.writeInt(loggedRows);
+    Utf8 value = new Utf8();
+    for (int i = 0; i < loggedIds.length; i++) {
+      Dictionary dictionary = storage.dictionaries.get(i).snapshot();
+      output.writeInt(dictionary.size() - loggedIds[i]);
+      for (int id = loggedIds[i]; id < dictionary.size(); id++) {
+        dictionary.read(id, value);
+        output.writeBlock(value.bytes(), value.length());
+      }
+    }
+    for (int i = 0; i < loggedLengths.length; i++) {
+      writeTail(storage.logs.get(i), loggedLengths[i], output);
+    }
+    for (Lane lane : storage.keys) {
+      writeTail(lane, loggedRows, output);
+    }
+    long[] rows = changedRows.stream().asLongStream().toArray();
+    PackedCells.write(rows, rows.length, output);
+    long[] cells = new long[rows.length];
+    for (Lane lane : storage.states) {
+      for (int i = 0; i < rows.length; i++) {
+        cells[i] = lane.get((int) rows[i]);
+      }
+      PackedCells.write(cells, cells.length, output);
+      writeTail(lane, loggedRows, output);
+    }
+    markLogged();
+  }
+
+  void apply(BinaryInput input) {
+    input.check(input.readInt() == loggedRows, "it does not follow the delta before it");
+    Utf8 value = new Utf8();
+    for (DictionaryBuilder dictionary : storage.dictionaries) {
+      for (int added = input.readInt(); added > 0; added--) {
+        int next = dictionary.size();
+        input.check(
+            dictionary.intern(input.readBlock(value)) == next, "it repeats a dictionary entry");
+      }
+    }
+    storage.logs.forEach(lane -> append(lane, PackedCells.read(input)));
+    append(storage.keys.get(0), PackedCells.read(input));
+    int newRows = storage.rowCount() - loggedRows;
+    storage.keys.stream().skip(1).forEach(lane -> append(lane, PackedCells.read(input, newRows)));
+    PackedCells rows = PackedCells.read(input);
+    input.check(
+        rows.count() == 0 || (rows.lowerBound() >= 0 && rows.upperBound() < loggedRows),
+        "it changes a row that does not exist");
+    for (Lane lane : storage.states) {
+      PackedCells cells = PackedCells.read(input, rows.count());
+      for (int i = 0; i < cells.count(); i++) {
+        lane.set((int) rows.get(i), cells.get(i));
+      }
+      append(lane, PackedCells.read(input, newRows));
+    }
+    markLogged();
+  }
+
+  private static void writeTail(Lane lane, int from, BinaryOutput output) throws IOException {
+    long[] cells = new long[lane.length() - from];
+    for (int i = 0; i < cells.length; i++) {
+      cells[i] = lane.get(from + i);
+    }
+    PackedCells.write(cells, cells.length, output);
+  }
+
+  private static void append(Lane lane, PackedCells cells) {
+    for (int i = 0; i < cells.count(); i++) {
+      lane.add(cells.get(i));
+    }
+  }
+
+  private void markLogged() {
+    loggedRows = storage.rowCount();
+    changedRows.clear();
+    Arrays.setAll(loggedIds, i -> storage.dictionaries.get(i).size());
+    Arrays.setAll(loggedLengths, i -> storage.logs.get(i).length());
+  }
+}

@@ -1,0 +1,103 @@
+package dev.henge.rollup;
+
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A growing array of longs, zero until set, in pages that are copied on write. A {@link #snapshot}
+ * therefore costs a pointer per page, and the writer afterwards copies only the pages it touches.
+ */
+final class Lane {
+  private static final int PAGE_BITS = 10;
+  private static final int PAGE_SIZE = 1 << PAGE_BITS;
+  private static final int PAGE_MASK = PAGE_SIZE - 1;
+  private static final long[] ZEROS = new long[PAGE_SIZE];
+
+  private long[][] pages = {ZEROS};
+  private boolean[] isPrivate = {false};
+  private int length;
+  private int allocatedPages;
+  private long least = Long.MAX_VALUE;
+  private long most = Long.MIN_VALUE;
+
+  /** One more than the highest index ever set. */
+  int length() {
+    return length;
+  }
+
+  long memoryBytes() {
+    return (long) allocatedPages * PAGE_SIZE * Long.BYTES;
+  }
+
+  /** Reads an index below {@link #length}. */
+  long get(int index) {
+    return pages[index >>> PAGE_BITS][index & PAGE_MASK];
+  }
+
+  /** Sets an index that is at most {@link #length}. */
+  void set(int index, long value) {
+    int page = index >>> PAGE_BITS;
+    if (index == length) {
+      length++;
+      if (page == pages.length) {
+        pages = Arrays.copyOf(pages, page * 2);
+        isPrivate = Arrays.copyOf(isPrivate, page * 2);
+        Arrays.fill(pages, page, pages.length, ZEROS);
+      }
+    }
+    least = Math.min(least, value);
+    most = Math.max(most, value);
+    if (!isPrivate[page]) {
+      if (get(index) == value) {
+        return;
+      }
+      allocatedPages += pages[page] == ZEROS ? 1 : 0;
+      pages[page] = pages[page].clone();
+      isPrivate[page] = true;
+    }
+    pages[page][index & PAGE_MASK] = value;
+  }
+
+  /** Appends a value and returns its index. */
+  int add(long value) {
+    set(length, value);
+    return length - 1;
+  }
+
+  Cells snapshot() {
+    Arrays.fill(isPrivate, false);
+    return new Snapshot(pages.clone(), least, most);
+  }
+
+  /** A snapshot of a lane of null flags, or nothing if none was ever raised. */
+  @Nullable Cells flagsSnapshot() {
+    return most > 0 ? snapshot() : null;
+  }
+
+  private record Snapshot(long[][] pages, long lowerBound, long upperBound) implements Cells {
+    @Override
+    public long get(int row) {
+      return pages[row >>> PAGE_BITS][row & PAGE_MASK];
+    }
+
+    @Override
+    public void read(Batch batch, long[] target) {
+      int count = batch.count();
+      if (batch.isRange()) {
+        for (int done = 0; done < count; ) {
+          int row = batch.row(done);
+          int run = Math.min(count - done, PAGE_SIZE - (row & PAGE_MASK));
+          System.arraycopy(pages[row >>> PAGE_BITS], row & PAGE_MASK, target, done, run);
+          done += run;
+        }
+      } else {
+        int[] rows = batch.rows();
+        for (int i = 0; i < count; i++) {
+          target[i] = get(rows[i]);
+        }
+      }
+    }
+  }
+}

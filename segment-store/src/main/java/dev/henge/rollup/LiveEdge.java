@@ -1,0 +1,83 @@
+package dev.henge.rollup;
+
+import dev.henge.aggregator.Fold;
+import dev.henge.column.Column;
+import dev.henge.column.StringColumn;
+import dev.henge.column.TimedColumn;
+import dev.henge.column.ValueLists;
+import dev.henge.column.ValueType;
+import dev.henge.event.Event;
+import dev.henge.event.RejectedEventException;
+import dev.henge.event.Value;
+import dev.henge.text.DictionaryBuilder;
+import dev.henge.text.Utf8;
+
+/**
+ * The first or last value of each row by event time. Between equal times, the order of arrival
+ * decides.
+ */
+final class LiveEdge implements LiveMetric {
+  private final Fold.Edge edge;
+  private final int input;
+  private final Lane times;
+  private final Lane unset;
+  private final Lane cells;
+  private final Lane nulls;
+  private final DictionaryBuilder strings;
+  private final Utf8 text = new Utf8();
+  private long time;
+  private long cell;
+  private boolean isNull;
+
+  LiveEdge(Fold.Edge edge, int input, Storage storage) {
+    this.edge = edge;
+    this.input = input;
+    times = storage.newState();
+    unset = storage.newState();
+    cells = storage.newState();
+    nulls = storage.newState();
+    strings = storage.newDictionary();
+  }
+
+  @Override
+  public boolean prepare(Event event) throws RejectedEventException {
+    Value value = event.value(input);
+    time = event.timeMillis();
+    if (edge.type() != ValueType.STRING) {
+      isNull = value.isBlank();
+      cell = isNull ? 0 : value.asCell(edge.type());
+      return true;
+    }
+    isNull = value.kind() == Value.Kind.NULL;
+    if (!isNull) {
+      Utf8 whole = value.asText();
+      text.set(whole.bytes(), 0, whole.length()).truncate(edge.maxStringBytes());
+    }
+    return true;
+  }
+
+  @Override
+  public void open(int row, boolean isPrepared) {
+    boolean hasValue = isPrepared && !isNull;
+    times.set(row, isPrepared ? time : 0);
+    unset.set(row, isPrepared ? 0 : 1);
+    cells.set(row, !hasValue ? 0 : edge.type() == ValueType.STRING ? strings.intern(text) : cell);
+    nulls.set(row, hasValue ? 0 : 1);
+  }
+
+  @Override
+  public void apply(int row) {
+    if (unset.get(row) != 0 || (edge.isLast() ? time >= times.get(row) : time < times.get(row))) {
+      open(row, true);
+    }
+  }
+
+  @Override
+  public Column snapshot() {
+    return new TimedColumn(
+        LiveReduction.numbers(ValueType.LONG, times, unset),
+        edge.type() == ValueType.STRING
+            ? new StringColumn(strings.snapshot(), cells.snapshot(), ValueLists.NONE, null)
+            : LiveReduction.numbers(edge.type(), cells, nulls));
+  }
+}

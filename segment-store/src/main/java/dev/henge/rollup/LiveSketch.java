@@ -1,0 +1,103 @@
+package dev.henge.rollup;
+
+import dev.henge.column.Cells;
+import dev.henge.column.Column;
+import dev.henge.column.SketchColumn;
+import dev.henge.column.ValueType;
+import dev.henge.event.Event;
+import dev.henge.event.RejectedEventException;
+import dev.henge.event.Value;
+import dev.henge.sketch.ItemHasher;
+import dev.henge.sketch.ItemSink;
+import dev.henge.sketch.SketchRows;
+import dev.henge.sketch.SketchType;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+
+/**
+ * A sketch per row, kept as a chain of items through one log. Adding an item allocates nothing and
+ * changes nothing that a snapshot can see; the chains become real sketches only when they are read.
+ */
+final class LiveSketch implements LiveMetric {
+  private final SketchType type;
+  private final int input;
+  private final ItemHasher hasher;
+
+  /** One more than the position of each row's newest item, or zero. */
+  private final Lane heads;
+
+  private final Lane items;
+
+  /** For each item, what the head of its row was before it. */
+  private final Lane links;
+
+  private final LongArrayList prepared = new LongArrayList();
+
+  LiveSketch(SketchType type, int input, Storage storage) {
+    this.type = type;
+    this.input = input;
+    hasher = new ItemHasher(type.family());
+    heads = storage.newState();
+    items = storage.newLog();
+    links = storage.newLog();
+  }
+
+  @Override
+  public boolean prepare(Event event) throws RejectedEventException {
+    Value value = event.value(input);
+    prepared.clear();
+    for (int i = 0; i < value.size(); i++) {
+      Value element = value.element(i);
+      if (!element.isBlank()) {
+        prepared.add(itemOf(element, value.kind() == Value.Kind.LIST));
+      }
+    }
+    return !prepared.isEmpty();
+  }
+
+  /** Like Druid, hashes a number as a number unless it is in a list. */
+  private long itemOf(Value value, boolean isListed) throws RejectedEventException {
+    if (type.family() == SketchType.Family.QUANTILES) {
+      return value.asCell(ValueType.DOUBLE);
+    }
+    if (!isListed && value.kind() == Value.Kind.LONG) {
+      return hasher.ofLong(value.asCell(ValueType.LONG));
+    }
+    if (!isListed && value.kind() == Value.Kind.DOUBLE) {
+      return hasher.ofDouble(Double.longBitsToDouble(value.asCell(ValueType.DOUBLE)));
+    }
+    return hasher.ofText(value.asText());
+  }
+
+  @Override
+  public void open(int row, boolean isPrepared) {
+    heads.set(row, isPrepared ? chain(0) : 0);
+  }
+
+  @Override
+  public void apply(int row) {
+    heads.set(row, chain(heads.get(row)));
+  }
+
+  private long chain(long oldHead) {
+    long head = oldHead;
+    for (int i = 0; i < prepared.size(); i++) {
+      links.add(head);
+      head = items.add(prepared.getLong(i)) + 1L;
+    }
+    return head;
+  }
+
+  @Override
+  public Column snapshot() {
+    return new SketchColumn(type, new Chains(heads.snapshot(), items.snapshot(), links.snapshot()));
+  }
+
+  private record Chains(Cells heads, Cells items, Cells links) implements SketchRows {
+    @Override
+    public void addTo(ItemSink target, int row) {
+      for (int next = (int) heads.get(row); next != 0; next = (int) links.get(next - 1)) {
+        target.add(items.get(next - 1));
+      }
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package dev.henge.rollup;
+
+import dev.henge.column.Column;
+import dev.henge.column.StringColumn;
+import dev.henge.column.ValueLists;
+import dev.henge.event.RejectedEventException;
+import dev.henge.event.Value;
+import dev.henge.spec.Dimension;
+import dev.henge.text.Dictionary;
+import dev.henge.text.DictionaryBuilder;
+import dev.henge.text.Utf8;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.ints.IntComparator;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/**
+ * A string dimension. Each distinct list of values is numbered too, so a row always takes one cell.
+ */
+final class LiveStrings implements LiveDimension {
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final Dimension.MultiValueHandling handling;
+  private final int position;
+  private final Lane cells;
+  private final DictionaryBuilder values;
+  private final IntComparator order;
+
+  /** Numbers the lists by their ids' bytes; the two lanes hold the same lists for readers. */
+  private final DictionaryBuilder listNumbers;
+
+  private final Lane listStarts;
+  private final Lane listValues;
+  private final Utf8 listBytes = new Utf8();
+  private int[] ids = new int[8];
+
+  LiveStrings(Dimension.MultiValueHandling handling, Storage storage) {
+    this.handling = handling;
+    position = storage.keys.size();
+    cells = storage.newKey();
+    values = storage.newDictionary();
+    order = values::compare;
+    listNumbers = storage.newDictionary();
+    listStarts = storage.newLog();
+    listValues = storage.newLog();
+  }
+
+  @Override
+  public void encode(Value value, long[] key) throws RejectedEventException {
+    key[position] = value.kind() == Value.Kind.LIST ? listCell(value) : idOf(value);
+  }
+
+  private int idOf(Value value) throws RejectedEventException {
+    return value.kind() == Value.Kind.NULL ? Dictionary.NULL_ID : values.intern(value.asText());
+  }
+
+  private int listCell(Value list) throws RejectedEventException {
+    int count = list.size();
+    ids = IntArrays.grow(ids, count);
+    for (int i = 0; i < count; i++) {
+      ids[i] = idOf(list.element(i));
+    }
+    if (handling != Dimension.MultiValueHandling.ARRAY) {
+      IntArrays.quickSort(ids, 0, count, order);
+    }
+    if (handling == Dimension.MultiValueHandling.SORTED_SET) {
+      count = dropRepeats(count);
+    }
+    if (count <= 1) {
+      return count == 0 ? Dictionary.NULL_ID : ids[0];
+    }
+    byte[] bytes = listBytes.resize(count * Integer.BYTES);
+    for (int i = 0; i < count; i++) {
+      INTS.set(bytes, i * Integer.BYTES, ids[i]);
+    }
+    int known = listNumbers.size();
+    int number = listNumbers.intern(listBytes);
+    if (number == known) {
+      appendList(count);
+    }
+    return ~(number - 1);
+  }
+
+  private int dropRepeats(int count) {
+    int distinct = 0;
+    for (int i = 0; i < count; i++) {
+      if (distinct == 0 || ids[i] != ids[distinct - 1]) {
+        ids[distinct++] = ids[i];
+      }
+    }
+    return distinct;
+  }
+
+  private void appendList(int count) {
+    if (listStarts.length() == 0) {
+      listStarts.add(0);
+    }
+    for (int i = 0; i < count; i++) {
+      listValues.add(ids[i]);
+    }
+    listStarts.add(listValues.length());
+  }
+
+  @Override
+  public Column snapshot() {
+    ValueLists lists =
+        new ValueLists(listNumbers.size() - 1, listStarts.snapshot(), listValues.snapshot());
+    return new StringColumn(values.snapshot(), cells.snapshot(), lists, null);
+  }
+}

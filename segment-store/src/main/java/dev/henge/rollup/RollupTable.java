@@ -1,0 +1,185 @@
+package dev.henge.rollup;
+
+import dev.henge.binary.BinaryInput;
+import dev.henge.binary.BinaryOutput;
+import dev.henge.column.Column;
+import dev.henge.column.Table;
+import dev.henge.column.ValueType;
+import dev.henge.event.Event;
+import dev.henge.event.RejectedEventException;
+import dev.henge.filter.Filter;
+import dev.henge.spec.DataSchema;
+import dev.henge.spec.Dimension;
+import dev.henge.time.BucketCursor;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rolls events up into rows of primitive columns. It is not thread-safe: its owner excludes other
+ * calls while it takes a {@link #snapshot}, which is quick, and which any thread may then read.
+ */
+public final class RollupTable {
+  private final DataSchema schema;
+  private final Storage storage = new Storage();
+  private final Lane[] keyLanes;
+  private final LiveDimension[] dimensions;
+  private final int[] dimensionInputs;
+  private final LiveMetric[] metrics;
+  private final EventFilters.@Nullable Test[] metricFilters;
+  private final RowIndex index;
+  private final DeltaTracker deltas;
+  private final BucketCursor rowTimes;
+  private final BucketCursor chunkTimes;
+  private final LongSet chunks = new LongOpenHashSet();
+  private final long[] key;
+  private final boolean[] isPrepared;
+  private @Nullable Table snapshot;
+
+  public RollupTable(DataSchema schema) {
+    this.schema = schema;
+    List<String> inputs = schema.inputFields();
+    storage.newKey(); // the time
+    dimensions =
+        schema.dimensions().stream()
+            .map(
+                dimension ->
+                    dimension.type() == ValueType.STRING
+                        ? new LiveStrings(dimension.multiValueHandling(), storage)
+                        : new LiveNumbers(dimension.type(), storage))
+            .toArray(LiveDimension[]::new);
+    dimensionInputs =
+        schema.dimensions().stream()
+            .mapToInt(dimension -> inputs.indexOf(dimension.name()))
+            .toArray();
+    metrics =
+        schema.metrics().stream()
+            .map(metric -> LiveMetric.of(metric.fold(), inputs, storage))
+            .toArray(LiveMetric[]::new);
+    metricFilters = new EventFilters.Test[metrics.length];
+    for (int i = 0; i < metrics.length; i++) {
+      Filter filter = schema.metrics().get(i).filter();
+      metricFilters[i] =
+          filter.equals(Filter.TRUE) ? null : new EventFilters(inputs).compile(filter);
+    }
+    keyLanes = storage.keys.toArray(Lane[]::new);
+    index = new RowIndex(keyLanes);
+    deltas = new DeltaTracker(storage);
+    rowTimes = new BucketCursor(schema.queryGranularity());
+    chunkTimes = new BucketCursor(schema.segmentGranularity());
+    key = new long[keyLanes.length];
+    isPrepared = new boolean[metrics.length];
+  }
+
+  public int rowCount() {
+    return keyLanes[0].length();
+  }
+
+  /** The number of time chunks that hold a row. */
+  public int chunkCount() {
+    return chunks.size();
+  }
+
+  public long memoryBytes() {
+    return storage.memoryBytes() + index.memoryBytes();
+  }
+
+  /** Adds an event that was decoded for this table's schema. A rejected event changes no row. */
+  public void add(Event event) throws RejectedEventException {
+    key[0] = rowTimes.bucketStart(event.timeMillis());
+    for (int i = 0; i < dimensions.length; i++) {
+      dimensions[i].encode(event.value(dimensionInputs[i]), key);
+    }
+    for (int i = 0; i < metrics.length; i++) {
+      EventFilters.Test filter = metricFilters[i];
+      isPrepared[i] = (filter == null || filter.passes(event)) && metrics[i].prepare(event);
+    }
+    snapshot = null;
+    int row = findRow();
+    // A sum that would overflow starts a second row with the same key, so both stay exact.
+    if (row == RowIndex.NO_ROW || !fits(row)) {
+      openRow();
+      return;
+    }
+    for (int i = 0; i < metrics.length; i++) {
+      if (isPrepared[i]) {
+        metrics[i].apply(row);
+      }
+    }
+    deltas.markChanged(row);
+  }
+
+  public Table snapshot() {
+    if (snapshot == null) {
+      Map<String, Column> columns = new HashMap<>();
+      for (int i = 0; i < dimensions.length; i++) {
+        columns.put(schema.dimensions().get(i).name(), dimensions[i].snapshot());
+      }
+      for (int i = 0; i < metrics.length; i++) {
+        columns.put(schema.metrics().get(i).name(), metrics[i].snapshot());
+      }
+      snapshot =
+          new Table(
+              rowCount(),
+              keyLanes[0].snapshot(),
+              false,
+              schema.dimensions().stream().map(Dimension::name).toList(),
+              columns);
+    }
+    return snapshot;
+  }
+
+  /** Writes what has changed since the last delta was written or applied. */
+  public void writeDelta(BinaryOutput output) throws IOException {
+    deltas.write(output);
+  }
+
+  /** Applies the next delta of another table with the same schema. */
+  public void applyDelta(BinaryInput input) {
+    int firstNewRow = rowCount();
+    snapshot = null;
+    deltas.apply(input);
+    for (int row = firstNewRow; row < rowCount(); row++) {
+      for (int i = 0; i < key.length; i++) {
+        key[i] = keyLanes[i].get(row);
+      }
+      findRow();
+      register(row);
+    }
+  }
+
+  private int findRow() {
+    return schema.rollsUp() ? index.find(key) : RowIndex.NO_ROW;
+  }
+
+  private boolean fits(int row) {
+    for (int i = 0; i < metrics.length; i++) {
+      if (isPrepared[i] && !metrics[i].fits(row)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void openRow() {
+    int row = rowCount();
+    for (int i = 0; i < key.length; i++) {
+      keyLanes[i].set(row, key[i]);
+    }
+    for (int i = 0; i < metrics.length; i++) {
+      metrics[i].open(row, isPrepared[i]);
+    }
+    register(row);
+  }
+
+  private void register(int row) {
+    if (schema.rollsUp()) {
+      index.assign(row);
+    }
+    chunks.add(chunkTimes.bucketStart(key[0]));
+  }
+}

@@ -1,0 +1,116 @@
+package dev.henge.segment;
+
+import dev.henge.binary.BinaryInput;
+import dev.henge.binary.BinaryOutput;
+import dev.henge.binary.PackedCells;
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import dev.henge.column.DerivedCells;
+import dev.henge.column.NumericColumn;
+import dev.henge.column.ValueType;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.function.DoubleUnaryOperator;
+
+/** Numbers in a segment: a null mask if any row is null, and then packed values. */
+final class NumericFormat {
+  private static final int MOST_DECIMALS = 6;
+  private static final int FLOAT_BITS = 100;
+  private static final int DOUBLE_BITS = 101;
+
+  private NumericFormat() {}
+
+  static void write(NumericColumn column, int[] rows, BinaryOutput output) throws IOException {
+    long[] cells = column.cells().gather(rows);
+    BitSet nulls = new BitSet();
+    for (int i = 0; column.nulls() != null && i < rows.length; i++) {
+      nulls.set(i, column.isNull(rows[i]));
+    }
+    output.writeByte(nulls.isEmpty() ? 0 : 1);
+    if (!nulls.isEmpty()) {
+      byte[] mask = Arrays.copyOf(nulls.toByteArray(), (rows.length + 7) / 8);
+      output.writeBytes(mask, mask.length);
+      // A null row repeats some real value, so that it does not widen the codes.
+      int real = nulls.nextClearBit(0);
+      long filler = real < cells.length ? cells[real] : 0;
+      nulls.stream().forEach(row -> cells[row] = filler);
+    }
+    if (column.type() == ValueType.LONG) {
+      PackedCells.write(cells, cells.length, output);
+    } else {
+      writeDoubles(cells, cells.length, output);
+    }
+  }
+
+  static NumericColumn read(BinaryInput input, ValueType type, int rowCount) {
+    Cells nulls = input.readByte() == 0 ? null : new NullMask(input.readSlice((rowCount + 7L) / 8));
+    return new NumericColumn(
+        type,
+        type == ValueType.LONG ? PackedCells.read(input, rowCount) : readDoubles(input, rowCount),
+        nulls);
+  }
+
+  /**
+   * Writes doubles in the narrowest form that gives every bit back. It overwrites {@code cells}.
+   */
+  static void writeDoubles(long[] cells, int count, BinaryOutput output) throws IOException {
+    int form = narrowestForm(cells, count);
+    double scale = Math.pow(10, form);
+    for (int i = 0; form != DOUBLE_BITS && i < count; i++) {
+      double value = Double.longBitsToDouble(cells[i]);
+      cells[i] =
+          form == FLOAT_BITS ? Float.floatToRawIntBits((float) value) : Math.round(value * scale);
+    }
+    output.writeByte(form);
+    PackedCells.write(cells, count, output);
+  }
+
+  static Cells readDoubles(BinaryInput input, int count) {
+    int form = input.readByte();
+    Cells packed = PackedCells.read(input, count);
+    if (form == DOUBLE_BITS) {
+      return packed;
+    }
+    if (form == FLOAT_BITS) {
+      return new DerivedCells.Widened(packed);
+    }
+    input.check(form >= 0 && form <= MOST_DECIMALS, "a column of doubles has an unknown form");
+    return new DerivedCells.Quotients(packed, Math.pow(10, form));
+  }
+
+  private static int narrowestForm(long[] cells, int count) {
+    for (int decimals = 0; decimals <= MOST_DECIMALS; decimals++) {
+      double scale = Math.pow(10, decimals);
+      if (allSurvive(cells, count, value -> (double) Math.round(value * scale) / scale)) {
+        return decimals;
+      }
+    }
+    return allSurvive(cells, count, value -> (float) value) ? FLOAT_BITS : DOUBLE_BITS;
+  }
+
+  private static boolean allSurvive(long[] cells, int count, DoubleUnaryOperator roundTrip) {
+    for (int i = 0; i < count; i++) {
+      if (Double.doubleToRawLongBits(roundTrip.applyAsDouble(Double.longBitsToDouble(cells[i])))
+          != cells[i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private record NullMask(ByteBuffer bits) implements Cells {
+    @Override
+    public long get(int row) {
+      return bits.get(row >>> 3) >> (row & 7) & 1;
+    }
+
+    @Override
+    public void read(Batch batch, long[] target) {
+      for (int i = 0; i < batch.count(); i++) {
+        target[i] = get(batch.row(i));
+      }
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.henge.segment;
+
+import dev.henge.binary.BinaryOutput;
+import dev.henge.column.BitmapIndex;
+import dev.henge.column.ValueLists;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import org.roaringbitmap.buffer.MappeableContainerPointer;
+
+/** A Roaring bitmap of rows for each dictionary id, in Roaring's portable format. */
+record RoaringIndex(Blocks bitmaps) implements BitmapIndex {
+  private static final int CONTAINER_WORDS = 1024;
+
+  /** Up to this many rows, a container is quicker to read row by row than word by word. */
+  private static final int FEW_ROWS = 512;
+
+  static void write(long[] cells, ValueLists lists, int idCount, BinaryOutput output)
+      throws IOException {
+    // A counting sort puts each id's rows together, in ascending order.
+    int[] ends = new int[idCount + 1];
+    for (long cell : cells) {
+      for (int i = 0; i < lists.valueCount((int) cell); i++) {
+        ends[lists.valueId((int) cell, i) + 1]++;
+      }
+    }
+    for (int id = 0; id < idCount; id++) {
+      ends[id + 1] += ends[id];
+    }
+    int[] rows = new int[ends[idCount]];
+    for (int row = 0; row < cells.length; row++) {
+      int cell = (int) cells[row];
+      for (int i = 0; i < lists.valueCount(cell); i++) {
+        rows[ends[lists.valueId(cell, i)]++] = row;
+      }
+    }
+    Blocks.Builder bitmaps = new Blocks.Builder();
+    ByteBuffer serialized =
+        ByteBuffer.allocate(
+                (int) RoaringBitmap.maximumSerializedSize(cells.length, cells.length) + 64)
+            .order(ByteOrder.LITTLE_ENDIAN);
+    for (int id = 0, start = 0; id < idCount; start = ends[id++]) {
+      RoaringBitmap bitmap = new RoaringBitmap();
+      bitmap.addN(rows, start, ends[id] - start);
+      bitmap.runOptimize();
+      bitmap.serialize(serialized.clear());
+      bitmaps.add(serialized.array(), serialized.position());
+    }
+    bitmaps.writeTo(output);
+  }
+
+  @Override
+  public void markRows(int id, long[] words) {
+    long[] dense = null;
+    MappeableContainerPointer container =
+        new ImmutableRoaringBitmap(bitmaps.view(id)).getContainerPointer();
+    for (; container.hasContainer(); container.advance()) {
+      int firstWord = container.key() * CONTAINER_WORDS;
+      if (container.getCardinality() <= FEW_ROWS) {
+        container
+            .getContainer()
+            .forEach(container.key(), (int row) -> words[row >>> 6] |= 1L << row);
+        continue;
+      }
+      if (dense == null) {
+        dense = new long[CONTAINER_WORDS];
+      }
+      int count = Math.min(CONTAINER_WORDS, words.length - firstWord);
+      System.arraycopy(words, firstWord, dense, 0, count);
+      container.getContainer().orInto(dense);
+      System.arraycopy(dense, 0, words, firstWord, count);
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package dev.henge.segment;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.time.Interval;
+import java.util.List;
+
+/** What a segment says about itself, as JSON after its magic and version. */
+public record SegmentHeader(
+    int specVersion, JsonNode dataSchema, Interval interval, int rows, List<ColumnEntry> columns) {
+  static final byte[] MAGIC = "HENGESEG".getBytes(UTF_8);
+  static final int FORMAT_VERSION = 1;
+
+  /** One column after the time, in the order of the file. */
+  public record ColumnEntry(String name, boolean isDimension) {}
+}

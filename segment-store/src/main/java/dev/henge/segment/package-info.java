@@ -1,0 +1,5 @@
+/** The immutable segment file. {@code docs/segment-format.md} specifies its bytes. */
+@NullMarked
+package dev.henge.segment;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,25 @@
+package dev.henge.sketch;
+
+/** A growing union of items and of other sketches. It belongs to one thread. */
+public abstract sealed class Sketch extends ItemSink
+    permits ThetaSketch, HllSketch, QuantilesSketch {
+  /** Adds a sketch of the same type, which must not be used afterwards. */
+  public abstract void absorb(Sketch other);
+
+  /** Returns DataSketches' serialized form. */
+  public abstract byte[] toImage();
+
+  /** What Druid reports for the sketch: a distinct count, or the number of values for quantiles. */
+  public abstract Number summary();
+
+  /** The summary, as a whole number if {@code rounds}. */
+  public final Number summary(boolean rounds) {
+    if (rounds) {
+      return Math.round(summary().doubleValue());
+    }
+    return summary();
+  }
+
+  /** Roughly what the sketch takes on the heap. */
+  public abstract long memoryBytes();
+}

@@ -1,0 +1,36 @@
+package dev.henge.sketch;
+
+/**
+ * A family of sketches and its size: nominal entries for theta, log2 of the registers for HLL, and
+ * k for quantiles.
+ */
+public record SketchType(Family family, int size) {
+  /**
+   * Each family reduces an input value to a 64-bit <em>item</em> that does not depend on the size.
+   */
+  public enum Family {
+    /** Items are 63-bit hashes. */
+    THETA,
+    /** Items are coupons: a register's address and value. */
+    HLL,
+    /** Items are the bits of doubles. */
+    QUANTILES
+  }
+
+  public Sketch newSketch() {
+    return switch (family) {
+      case THETA -> new ThetaSketch(size);
+      case HLL -> new HllSketch(size);
+      case QUANTILES -> new QuantilesSketch(size);
+    };
+  }
+
+  /** The most items that a segment's row lists; beyond it a serialized sketch is smaller. */
+  public int mostListedItems() {
+    return switch (family) {
+      case THETA -> size;
+      case HLL -> 1 << (size - 3);
+      case QUANTILES -> 2 * size;
+    };
+  }
+}

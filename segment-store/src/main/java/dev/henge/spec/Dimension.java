@@ -1,0 +1,26 @@
+package dev.henge.spec;
+
+import dev.henge.column.ValueType;
+import dev.henge.json.JsonField;
+
+/** A column that events are grouped by. */
+public record Dimension(String name, ValueType type, MultiValueHandling multiValueHandling) {
+  /** How the values of a list are arranged. */
+  public enum MultiValueHandling {
+    SORTED_ARRAY,
+    SORTED_SET,
+    ARRAY
+  }
+
+  static Dimension parse(JsonField field) {
+    if (!field.isObject()) {
+      return new Dimension(field.text(), ValueType.STRING, MultiValueHandling.SORTED_ARRAY);
+    }
+    field.ignore("createBitmapIndex");
+    return field.finish(
+        new Dimension(
+            field.get("name").text(),
+            field.get("type").choiceOr(ValueType.STRING),
+            field.get("multiValueHandling").choiceOr(MultiValueHandling.SORTED_ARRAY)));
+  }
+}

@@ -1,0 +1,5 @@
+/** Druid's Kafka supervisor spec. */
+@NullMarked
+package dev.henge.spec;
+
+import org.jspecify.annotations.NullMarked;

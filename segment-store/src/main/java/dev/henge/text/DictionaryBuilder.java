@@ -1,0 +1,117 @@
+package dev.henge.text;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import it.unimi.dsi.fastutil.ints.IntComparator;
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Numbers strings in the order of their first appearance. One thread writes at a time. Nothing
+ * written is ever changed, so a {@link #snapshot} shares the arrays and may be read by any thread.
+ */
+public final class DictionaryBuilder {
+  // Seeded at random, so that no stream of events can be built to collide.
+  private static final Hasher64 HASHER =
+      Hashing.komihash5_0(ThreadLocalRandom.current().nextLong());
+
+  private byte[] bytes = new byte[256];
+  private int[] starts = new int[16];
+
+  /** Open addressing: the hash in the upper half, the id in the lower, zero when free. */
+  private long[] slots = new long[32];
+
+  private int size = 1;
+
+  public int size() {
+    return size;
+  }
+
+  public long memoryBytes() {
+    return bytes.length + 4L * starts.length + 8L * slots.length;
+  }
+
+  public int intern(Utf8 value) {
+    int hash = hash(value);
+    int found = probe(slots, bytes, starts, size, value, hash);
+    return found > 0 ? found : append(value, hash, ~found);
+  }
+
+  public Dictionary snapshot() {
+    return new Snapshot(this, bytes, starts, slots, size);
+  }
+
+  /** Orders two ids by their values' bytes, null first. */
+  public int compare(int a, int b) {
+    return compare(bytes, starts, a, b);
+  }
+
+  private int append(Utf8 value, int hash, int slot) {
+    int start = starts[size];
+    int end = Math.addExact(start, value.length());
+    if (end > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(end, bytes.length * 2));
+    }
+    if (size + 2 > starts.length) {
+      starts = Arrays.copyOf(starts, starts.length * 2);
+    }
+    System.arraycopy(value.bytes(), 0, bytes, start, value.length());
+    starts[size + 1] = end;
+    slots[slot] = (long) hash << 32 | size;
+    if (size * 2 >= slots.length) {
+      slots = HashSlots.doubled(slots);
+    }
+    return size++;
+  }
+
+  private static int hash(Utf8 value) {
+    return (int) HASHER.hashBytesToLong(value.bytes(), 0, value.length());
+  }
+
+  /** Returns the value's id if it is below {@code size}, or else the complement of a free slot. */
+  private static int probe(
+      long[] slots, byte[] bytes, int[] starts, int size, Utf8 value, int hash) {
+    int mask = slots.length - 1;
+    for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
+      long entry = slots[slot];
+      int id = (int) entry;
+      if (id == 0) {
+        return ~slot;
+      }
+      if ((int) (entry >> 32) == hash
+          && id < size
+          && Arrays.equals(bytes, starts[id], starts[id + 1], value.bytes(), 0, value.length())) {
+        return id;
+      }
+    }
+  }
+
+  private static int compare(byte[] bytes, int[] starts, int a, int b) {
+    return a == b || a == Dictionary.NULL_ID || b == Dictionary.NULL_ID
+        ? Integer.compare(a, b)
+        : Arrays.compareUnsigned(bytes, starts[a], starts[a + 1], bytes, starts[b], starts[b + 1]);
+  }
+
+  private record Snapshot(Object lineage, byte[] bytes, int[] starts, long[] slots, int size)
+      implements Dictionary {
+    @Override
+    public Utf8 read(int id, Utf8 target) {
+      return target.set(bytes, starts[id], starts[id + 1] - starts[id]);
+    }
+
+    @Override
+    public int find(Utf8 value) {
+      return Math.max(ABSENT, probe(slots, bytes, starts, size, value, hash(value)));
+    }
+
+    @Override
+    public boolean isSorted() {
+      return false;
+    }
+
+    @Override
+    public IntComparator order() {
+      return (a, b) -> compare(bytes, starts, a, b);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.henge.text;
+
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads numbers written as text: plain decimal notation only, so "2,5" and "NaN" are not numbers.
+ */
+public final class Numerals {
+  /** What {@link #plainLong} returns for any other text. It has more than 18 digits. */
+  public static final long NOT_PLAIN = Long.MIN_VALUE;
+
+  private static final int MAX_LENGTH = 400;
+  private static final BigDecimal MIN_LONG = BigDecimal.valueOf(Long.MIN_VALUE);
+  private static final BigDecimal MAX_LONG = BigDecimal.valueOf(Long.MAX_VALUE);
+
+  private Numerals() {}
+
+  public static @Nullable BigDecimal parse(String text) {
+    try {
+      BigDecimal value = text.length() > MAX_LENGTH ? null : new BigDecimal(text.strip());
+      // Rounding a number like 1e-999999999 would take gigabytes.
+      return value == null || Math.abs((long) value.scale()) > 2 * MAX_LENGTH ? null : value;
+    } catch (NumberFormatException e) {
+      return null;
+    }
+  }
+
+  /** Reads the common case of up to 18 digits without allocating. */
+  public static long plainLong(Utf8 text) {
+    byte[] bytes = text.bytes();
+    int first = text.length() > 0 && bytes[0] == '-' ? 1 : 0;
+    if (text.length() == first || text.length() - first > 18) {
+      return NOT_PLAIN;
+    }
+    long value = 0;
+    for (int i = first; i < text.length(); i++) {
+      int digit = bytes[i] - '0';
+      if (digit < 0 || digit > 9) {
+        return NOT_PLAIN;
+      }
+      value = value * 10 + digit;
+    }
+    return first == 0 ? value : -value;
+  }
+
+  public static boolean isLong(BigDecimal value) {
+    return value.compareTo(MIN_LONG) >= 0
+        && value.compareTo(MAX_LONG) <= 0
+        && value.stripTrailingZeros().scale() <= 0;
+  }
+
+  /** Drops any fraction, and saturates at the ends of the range. */
+  public static long clampToLong(BigDecimal value) {
+    return value.max(MIN_LONG).min(MAX_LONG).longValue();
+  }
+}

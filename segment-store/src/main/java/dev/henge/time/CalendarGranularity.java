@@ -1,0 +1,67 @@
+package dev.henge.time;
+
+import org.joda.time.DateTimeZone;
+import org.joda.time.chrono.ISOChronology;
+
+/**
+ * Buckets whose length varies: months, or days in a zone with daylight saving. Every boundary is a
+ * whole number of periods from the origin, so that none depends on where a query or a segment
+ * starts.
+ */
+final class CalendarGranularity implements Granularity {
+  private static final long HOUR = 3_600_000;
+  private static final long DAY = 24 * HOUR;
+  private static final long AVERAGE_MONTH = 2_629_746_000L;
+
+  private final int months;
+  private final long dayMillis;
+  private final long clockMillis;
+  private final long origin;
+  private final DateTimeZone zone;
+
+  /** The period is the sum of the three lengths; only {@code clockMillis} ignores the calendar. */
+  CalendarGranularity(int months, int days, long clockMillis, long origin, DateTimeZone zone) {
+    this.months = months;
+    this.dayMillis = days * DAY;
+    this.clockMillis = clockMillis;
+    this.origin = origin;
+    this.zone = zone;
+  }
+
+  @Override
+  public long bucketStart(long millis) {
+    return boundary(indexOf(millis));
+  }
+
+  @Override
+  public long bucketEnd(long millis) {
+    return boundary(indexOf(millis) + 1);
+  }
+
+  @Override
+  public DateTimeZone zone() {
+    return zone;
+  }
+
+  private long indexOf(long millis) {
+    long index = Math.floorDiv(millis - origin, months * AVERAGE_MONTH + dayMillis + clockMillis);
+    while (boundary(index) > millis) {
+      index--;
+    }
+    while (boundary(index + 1) <= millis) {
+      index++;
+    }
+    return index;
+  }
+
+  private long boundary(long index) {
+    if (months == 0 && dayMillis == 0) {
+      // Stay on the local hour in zones that have moved by part of one since the origin.
+      long instant = origin + index * clockMillis;
+      return instant - (zone.getOffset(instant) - zone.getOffset(origin)) % HOUR;
+    }
+    long local =
+        ISOChronology.getInstanceUTC().months().add(zone.convertUTCToLocal(origin), index * months);
+    return zone.convertLocalToUTC(local + index * dayMillis, false) + index * clockMillis;
+  }
+}

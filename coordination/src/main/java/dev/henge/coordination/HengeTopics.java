@@ -1,0 +1,106 @@
+package dev.henge.coordination;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicExistsException;
+
+/** Creates the topics that an installation needs, and refuses a catalog that could forget. */
+public final class HengeTopics {
+  private static final int SEALED_PARTITIONS = 8;
+  private static final Map<String, String> CATALOG_SETTINGS =
+      Map.of(
+          TopicConfig.CLEANUP_POLICY_CONFIG,
+          TopicConfig.CLEANUP_POLICY_DELETE,
+          TopicConfig.RETENTION_MS_CONFIG,
+          "-1",
+          TopicConfig.RETENTION_BYTES_CONFIG,
+          "-1");
+
+  private HengeTopics() {}
+
+  public static void ensure(Installation installation) {
+    Admin admin = Admin.create(installation.kafka());
+    try {
+      short replicas = replicationFactor(admin);
+      // A lost piece is sent again, so the sealed topic is only a conveyor.
+      create(
+          admin,
+          new NewTopic(installation.sealedTopic(), SEALED_PARTITIONS, replicas)
+              .configs(expiring(Duration.ofDays(1))));
+      create(
+          admin,
+          new NewTopic(installation.deadLetterTopic(), 1, replicas)
+              .configs(expiring(Duration.ofDays(30))));
+      if (!create(
+          admin,
+          new NewTopic(installation.catalogTopic(), 1, replicas).configs(CATALOG_SETTINGS))) {
+        verifyCatalog(admin, installation.catalogTopic());
+      }
+    } finally {
+      admin.close(Duration.ZERO);
+    }
+  }
+
+  /** Three replicas, or as many as there are brokers. */
+  public static short replicationFactor(Admin admin) {
+    return (short)
+        Math.min(
+            3, KafkaCalls.await(admin.describeCluster().nodes(), "listing its brokers").size());
+  }
+
+  /** Returns false if the topic was there already. */
+  public static boolean create(Admin admin, NewTopic topic) {
+    try {
+      KafkaCalls.await(
+          admin.createTopics(List.of(topic)).all(), "creating the topic " + topic.name());
+      return true;
+    } catch (HengeException e) {
+      if (e.getCause() instanceof TopicExistsException) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  public static Map<String, String> expiring(Duration retention) {
+    return Map.of(
+        TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE,
+        TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis()),
+        TopicConfig.SEGMENT_MS_CONFIG, Long.toString(retention.toMillis() / 4));
+  }
+
+  private static void verifyCatalog(Admin admin, String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    Config settings =
+        requireNonNull(
+            KafkaCalls.await(
+                    admin.describeConfigs(List.of(resource)).all(),
+                    "reading the catalog's settings")
+                .get(resource));
+    TopicDescription description =
+        requireNonNull(
+            KafkaCalls.await(
+                    admin.describeTopics(List.of(topic)).allTopicNames(), "describing the catalog")
+                .get(topic));
+    if (description.partitions().size() != 1
+        || CATALOG_SETTINGS.entrySet().stream()
+            .anyMatch(wanted -> !wanted.getValue().equals(settings.get(wanted.getKey()).value()))) {
+      throw new HengeException(
+          ErrorCode.INVALID_INPUT,
+          "The catalog topic %s must have one partition and the settings %s."
+              .formatted(topic, new TreeMap<>(CATALOG_SETTINGS)));
+    }
+  }
+}

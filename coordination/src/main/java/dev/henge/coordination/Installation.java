@@ -1,0 +1,67 @@
+package dev.henge.coordination;
+
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/**
+ * One Henge on a Kafka cluster.
+ *
+ * @param kafka the operator's client settings, the only ones that Henge ever applies
+ * @param prefix starts the name of every topic and consumer group that Henge makes
+ */
+public record Installation(Map<String, Object> kafka, String prefix) {
+  public static final String DEFAULT_PREFIX = "henge";
+  private static final Pattern PREFIX = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9._-]{0,99}");
+
+  public Installation {
+    if (!PREFIX.matcher(prefix).matches()) {
+      throw new HengeException(
+          ErrorCode.INVALID_INPUT,
+          "The topic prefix must be up to 100 letters, digits, dots, hyphens and underscores, but is %s."
+              .formatted(HengeException.quote(prefix)));
+    }
+    kafka = Map.copyOf(kafka);
+  }
+
+  public String catalogTopic() {
+    return prefix + "-catalog";
+  }
+
+  public String sealedTopic() {
+    return prefix + "-sealed";
+  }
+
+  public String deadLetterTopic() {
+    return prefix + "-dead-letters";
+  }
+
+  /** The operator's settings, overridden by those that a client needs in order to be correct. */
+  public Map<String, Object> clientSettings(Map<String, ?> required) {
+    Map<String, Object> settings = new HashMap<>(kafka);
+    settings.putAll(required);
+    return settings;
+  }
+
+  /** A consumer outside any group, which sees only committed records. */
+  KafkaConsumer<byte[], byte[]> newReader() {
+    return new KafkaConsumer<>(
+        clientSettings(
+            Map.of(
+                ConsumerConfig.ISOLATION_LEVEL_CONFIG,
+                "read_committed",
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                "none",
+                ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
+                false,
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                200)),
+        new ByteArrayDeserializer(),
+        new ByteArrayDeserializer());
+  }
+}

@@ -1,0 +1,157 @@
+package dev.henge.streams;
+
+import dev.henge.catalog.Datasource;
+import dev.henge.catalog.LiveRows;
+import dev.henge.catalog.StreamState;
+import dev.henge.coordination.Installation;
+import dev.henge.error.HengeException;
+import dev.henge.streams.store.LiveRowsQuery;
+import dev.henge.streams.store.RollupStore;
+import dev.henge.streams.store.StoreContext;
+import dev.henge.streams.topology.InputControl;
+import dev.henge.streams.topology.RollupTopology;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.query.QueryResult;
+import org.apache.kafka.streams.query.StateQueryRequest;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One datasource's running Kafka Streams application. */
+final class DatasourceApplication implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(DatasourceApplication.class);
+
+  private final KafkaStreams streams;
+  private final int partitionCount;
+  private final int threadCount;
+  private volatile @Nullable String failure;
+
+  DatasourceApplication(
+      Datasource datasource,
+      Installation installation,
+      StoreContext context,
+      Path stateFolder,
+      String instanceId) {
+    partitionCount = datasource.streams().size();
+    threadCount = threadCount(datasource);
+    InputControl input = new InputControl();
+    Properties settings = new Properties();
+    settings.putAll(
+        installation.clientSettings(
+            settings(id(datasource, installation), stateFolder, instanceId)));
+    streams =
+        new KafkaStreams(
+            RollupTopology.build(datasource.spec().topic(), installation, context, input),
+            settings,
+            new StoreLedClients(input));
+    streams.setUncaughtExceptionHandler(
+        thrown -> {
+          Throwable cause = thrown;
+          while (cause.getCause() != null) {
+            cause = cause.getCause();
+          }
+          failure = cause.toString();
+          LOG.error(
+              "Ingestion of datasource {} failed, and will be started again",
+              HengeException.quote(datasource.name()),
+              thrown);
+          return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        });
+    streams.start();
+  }
+
+  static String id(Datasource datasource, Installation installation) {
+    return installation.prefix()
+        + "-"
+        + Datasource.slug(datasource.name(), datasource.generation());
+  }
+
+  static String changelogTopic(Datasource datasource, Installation installation) {
+    return id(datasource, installation) + "-" + RollupStore.NAME + "-changelog";
+  }
+
+  /** Whether the application can go on as it is. Other changes of spec reach its running tasks. */
+  boolean suits(Datasource datasource) {
+    return partitionCount == datasource.streams().size() && threadCount == threadCount(datasource);
+  }
+
+  /** Why the application has stopped, or null if it has not. */
+  @Nullable String failure() {
+    return failure == null && streams.state() == KafkaStreams.State.ERROR
+        ? "its Kafka Streams client has stopped"
+        : failure;
+  }
+
+  LiveRows.Answer read(StreamState stream) {
+    int partition = stream.id().partition();
+    try {
+      QueryResult<LiveRows.Answer> result =
+          streams
+              .query(
+                  StateQueryRequest.inStore(RollupStore.NAME)
+                      .withQuery(new LiveRowsQuery(stream.watermark()))
+                      .withPartitions(Set.of(partition)))
+              .getPartitionResults()
+              .get(partition);
+      return result != null && result.isSuccess()
+          ? result.getResult()
+          : new LiveRows.NotNow(
+              Objects.requireNonNullElse(failure, "its task is not running in this process yet"));
+    } catch (StreamsException e) {
+      return new LiveRows.NotNow(
+          Objects.requireNonNullElse(failure, "its application is not running"));
+    }
+  }
+
+  @Override
+  public void close() {
+    streams.close(
+        CloseOptions.timeout(Duration.ofSeconds(20))
+            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+  }
+
+  private static int threadCount(Datasource datasource) {
+    return Math.min(datasource.spec().taskCount(), datasource.streams().size());
+  }
+
+  private Map<String, Object> settings(String applicationId, Path stateFolder, String instanceId) {
+    return Map.ofEntries(
+        Map.entry(StreamsConfig.APPLICATION_ID_CONFIG, applicationId),
+        Map.entry(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2),
+        Map.entry(StreamsConfig.STATE_DIR_CONFIG, stateFolder.toString()),
+        Map.entry(StreamsConfig.NUM_STREAM_THREADS_CONFIG, threadCount),
+        // Rows can be queried before they are committed, so a longer interval costs no freshness.
+        Map.entry(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1_000),
+        // The commit hook needs a cache, and keeps one byte in it.
+        Map.entry(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 1L << 20),
+        Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 20_000),
+        Map.entry(StreamsConfig.RECEIVE_BUFFER_CONFIG, 1 << 20),
+        Map.entry(StreamsConfig.SEND_BUFFER_CONFIG, 1 << 20),
+        Map.entry(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 5_000),
+        Map.entry(
+            StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
+            4 << 20),
+        // A static member takes its partitions back after a crash without waiting out its old
+        // session.
+        Map.entry(
+            StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId),
+        Map.entry(
+            StreamsConfig.mainConsumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG), 10_000),
+        Map.entry(
+            StreamsConfig.restoreConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
+            8 << 20),
+        Map.entry(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 60_000));
+  }
+}

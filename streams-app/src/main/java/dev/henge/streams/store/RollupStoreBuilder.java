@@ -1,0 +1,54 @@
+package dev.henge.streams.store;
+
+import java.time.Duration;
+import java.util.Map;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.streams.state.StoreBuilder;
+
+/** Builds a rollup store for each task. It is always logged and never cached. */
+record RollupStoreBuilder(StoreContext context) implements StoreBuilder<RollupStore> {
+  @Override
+  public RollupStore build() {
+    return new RollupStore(context);
+  }
+
+  @Override
+  public String name() {
+    return RollupStore.NAME;
+  }
+
+  @Override
+  public boolean loggingEnabled() {
+    return true;
+  }
+
+  /** Kafka compacts only closed log segments, so they are kept short. */
+  @Override
+  public Map<String, String> logConfig() {
+    return Map.of(
+        TopicConfig.SEGMENT_BYTES_CONFIG,
+        Integer.toString(64 << 20),
+        TopicConfig.SEGMENT_MS_CONFIG,
+        Long.toString(Duration.ofMinutes(10).toMillis()));
+  }
+
+  @Override
+  public StoreBuilder<RollupStore> withCachingDisabled() {
+    return this;
+  }
+
+  @Override
+  public StoreBuilder<RollupStore> withCachingEnabled() {
+    throw new UnsupportedOperationException("The rollup store has no use for a record cache.");
+  }
+
+  @Override
+  public StoreBuilder<RollupStore> withLoggingEnabled(Map<String, String> config) {
+    throw new UnsupportedOperationException("The rollup store configures its own changelog.");
+  }
+
+  @Override
+  public StoreBuilder<RollupStore> withLoggingDisabled() {
+    throw new UnsupportedOperationException("The rollup store cannot work without its changelog.");
+  }
+}

@@ -1,0 +1,172 @@
+package dev.henge.streams.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.henge.binary.BinaryInput;
+import dev.henge.catalog.Datasource;
+import dev.henge.catalog.Ledger;
+import dev.henge.catalog.LiveRows;
+import dev.henge.catalog.StreamId;
+import dev.henge.catalog.StreamState;
+import dev.henge.column.Table;
+import dev.henge.event.Event;
+import dev.henge.event.RejectedEventException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream's unpublished seals: closed ones, each starting where the last ended, and then perhaps
+ * an open one. The stream thread or the restoring thread changes it; queries take its lock only for
+ * as long as it takes to copy some page pointers.
+ */
+final class SealChain implements Changelog.Listener {
+  private final StoreContext context;
+  private final StreamId stream;
+  private final NavigableMap<Long, ClosedSeal> closed = new TreeMap<>();
+  private @Nullable OpenSeal open;
+
+  /** Where the first seal starts. It is known once the task is active. */
+  private long base;
+
+  private boolean isLive;
+
+  SealChain(StoreContext context, StreamId stream) {
+    this.context = context;
+    this.stream = stream;
+  }
+
+  StreamState published() {
+    return requireNonNull(context.current().stream(stream));
+  }
+
+  @Nullable OpenSeal open() {
+    return open;
+  }
+
+  Collection<ClosedSeal> closed() {
+    return closed.values();
+  }
+
+  long base() {
+    return base;
+  }
+
+  /** The next offset to read. */
+  long end() {
+    return open != null ? open.end() : closed.isEmpty() ? base : closed.lastEntry().getValue().end;
+  }
+
+  /**
+   * Keeps the seals that follow on from the watermark without a gap. Whatever comes after a gap is
+   * read again.
+   */
+  synchronized void activate() {
+    base = published().watermark();
+    closed.headMap(base).clear();
+    long reached = base;
+    for (ClosedSeal next = closed.get(reached); next != null; next = closed.get(reached)) {
+      reached = next.end;
+    }
+    long last = reached;
+    closed.values().removeIf(seal -> seal.end > last);
+    open = open != null && open.start == reached ? open : null;
+    isLive = true;
+  }
+
+  synchronized void deactivate() {
+    isLive = false;
+  }
+
+  synchronized OpenSeal begin(Datasource.SpecVersion spec, long nowMillis) {
+    open = new OpenSeal(end(), spec.number(), spec.spec().schema(), nowMillis);
+    return open;
+  }
+
+  synchronized void add(OpenSeal seal, long offset, @Nullable Event event)
+      throws RejectedEventException {
+    seal.add(offset, event);
+  }
+
+  synchronized void reject(OpenSeal seal, long offset) {
+    seal.reject(offset);
+  }
+
+  /**
+   * Ends the open seal. It first waits for the one before to be built, so that at most two are on
+   * the heap.
+   */
+  void close(OpenSeal seal) {
+    if (!closed.isEmpty()) {
+      closed.lastEntry().getValue().awaitBuilt();
+    }
+    synchronized (this) {
+      closed.put(seal.start, new ClosedSeal(seal, stream, context));
+      open = null;
+    }
+  }
+
+  /** Drops the seals that the catalog shows. */
+  synchronized void release(long watermark) {
+    while (!closed.isEmpty() && closed.firstEntry().getValue().end <= watermark) {
+      base = closed.pollFirstEntry().getValue().end;
+    }
+    if (base != watermark) {
+      // Only a lost changelog can do this. Restoring again starts from the watermark.
+      throw new IllegalStateException(
+          "The catalog has published %s up to offset %d, which is no boundary of this store's seals."
+              .formatted(stream, watermark));
+    }
+  }
+
+  synchronized LiveRows.Answer read(long watermark) {
+    if (!isLive) {
+      return new LiveRows.NotNow("its store is being restored");
+    }
+    if (watermark != (open != null ? open.start : end()) && !closed.containsKey(watermark)) {
+      return new LiveRows.NotNow(
+          "its store holds offsets %d to %d, and has no boundary at %d"
+              .formatted(base, end(), watermark));
+    }
+    List<Table> tables = new ArrayList<>();
+    Ledger ledger = Ledger.ZERO;
+    for (ClosedSeal seal : closed.tailMap(watermark).values()) {
+      tables.addAll(seal.tables());
+      ledger = ledger.plus(seal.ledger);
+    }
+    if (open != null) {
+      tables.add(open.table.snapshot());
+      ledger = ledger.plus(open.ledger());
+    }
+    return new LiveRows.Rows(tables, end(), ledger);
+  }
+
+  @Override
+  public boolean wants(long sealStart) {
+    return sealStart >= published().watermark();
+  }
+
+  @Override
+  public void restore(long sealStart, boolean isFirst, byte[] delta) {
+    BinaryInput input =
+        new BinaryInput(ByteBuffer.wrap(delta), "A delta in the changelog of " + stream);
+    OpenSeal seal = isFirst ? OpenSeal.restore(sealStart, input) : open;
+    if (seal == null || seal.start != sealStart) {
+      throw input.damaged("it belongs to no open seal");
+    }
+    open = seal;
+    if (seal.applyDelta(input, delta.length)) {
+      close(seal);
+    }
+  }
+
+  @Override
+  public synchronized void forget(long sealStart) {
+    closed.remove(sealStart);
+    open = open != null && open.start == sealStart ? null : open;
+  }
+}

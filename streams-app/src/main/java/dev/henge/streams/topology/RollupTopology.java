@@ -1,0 +1,53 @@
+package dev.henge.streams.topology;
+
+import dev.henge.coordination.Installation;
+import dev.henge.streams.store.CommitHooks;
+import dev.henge.streams.store.RollupStore;
+import dev.henge.streams.store.StoreContext;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.AutoOffsetReset;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
+import org.apache.kafka.streams.processor.api.ProcessorSupplier;
+
+/** A datasource's topology: one source, one processor with its two stores, and two sinks. */
+public final class RollupTopology {
+  static final String SEALED = "sealed";
+  static final String DEAD_LETTERS = "dead-letters";
+  private static final String EVENTS = "events";
+  private static final String ROLLUP = "rollup";
+
+  private RollupTopology() {}
+
+  public static Topology build(
+      String topic, Installation installation, StoreContext context, InputControl input) {
+    CommitHooks hooks = new CommitHooks();
+    ProcessorSupplier<byte[], byte[], byte[], byte[]> processors =
+        () -> new RollupProcessor(context.datasource(), hooks, input);
+    return new Topology()
+        // A record's own timestamp may be anything, and stream time decides nothing here.
+        .addSource(
+            AutoOffsetReset.earliest(),
+            EVENTS,
+            new WallclockTimestampExtractor(),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer(),
+            topic)
+        .addProcessor(ROLLUP, processors, EVENTS)
+        .addStateStore(RollupStore.builder(context), ROLLUP)
+        .addStateStore(hooks.store(), ROLLUP)
+        .addSink(
+            SEALED,
+            installation.sealedTopic(),
+            new ByteArraySerializer(),
+            new ByteArraySerializer(),
+            ROLLUP)
+        .addSink(
+            DEAD_LETTERS,
+            installation.deadLetterTopic(),
+            new ByteArraySerializer(),
+            new ByteArraySerializer(),
+            ROLLUP);
+  }
+}

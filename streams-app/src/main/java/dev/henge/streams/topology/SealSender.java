@@ -1,0 +1,84 @@
+package dev.henge.streams.topology;
+
+import dev.henge.catalog.StreamId;
+import dev.henge.coordination.SealFile;
+import dev.henge.coordination.SealPiece;
+import dev.henge.streams.store.ClosedSeal;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+
+/**
+ * Sends a stream's built seals to the sealed topic, in order, and again if they stay unpublished.
+ */
+final class SealSender {
+  /** About 32 MB, so that one punctuation neither stalls ingestion nor outlasts its transaction. */
+  private static final int PIECES_PER_TURN = 64;
+
+  private static final long FIRST_PATIENCE_MILLIS = Duration.ofMinutes(1).toMillis();
+  private static final long LONGEST_PATIENCE_MILLIS = Duration.ofHours(4).toMillis();
+
+  private final ProcessorContext<byte[], byte[]> context;
+  private final byte[] key;
+  private final Deque<SealPiece> queued = new ArrayDeque<>();
+
+  /** Seals that start before this have been queued in the current round. */
+  private long sentUpTo;
+
+  private long oldestStart = -1;
+  private long waitingSinceMillis;
+  private long patienceMillis = FIRST_PATIENCE_MILLIS;
+
+  SealSender(ProcessorContext<byte[], byte[]> context, StreamId stream) {
+    this.context = context;
+    key = SealPiece.key(stream);
+  }
+
+  void send(Collection<ClosedSeal> unpublished, long nowMillis) {
+    if (unpublished.isEmpty()) {
+      queued.clear();
+      return;
+    }
+    noteProgress(unpublished.iterator().next().start(), nowMillis);
+    int sent = 0;
+    for (; sent < PIECES_PER_TURN && (!queued.isEmpty() || queueNext(unpublished)); sent++) {
+      context.forward(
+          new Record<>(key, queued.remove().encode(), nowMillis), RollupTopology.SEALED);
+    }
+    if (sent > 0 && queued.isEmpty()) {
+      context.commit(); // the sink sees nothing until then
+    }
+  }
+
+  /** The sink drops a seal that follows a missing one, so a new round sends them all. */
+  private void noteProgress(long oldest, long nowMillis) {
+    if (oldest != oldestStart) {
+      oldestStart = oldest;
+      waitingSinceMillis = nowMillis;
+      patienceMillis = FIRST_PATIENCE_MILLIS;
+    } else if (queued.isEmpty() && nowMillis - waitingSinceMillis >= patienceMillis) {
+      sentUpTo = 0;
+      waitingSinceMillis = nowMillis;
+      // A stopped sink loses nothing, so copies of the same seals should not pile up before it.
+      patienceMillis = Math.min(2 * patienceMillis, LONGEST_PATIENCE_MILLIS);
+    }
+  }
+
+  private boolean queueNext(Collection<ClosedSeal> unpublished) {
+    SealFile next =
+        unpublished.stream()
+            .filter(seal -> seal.start() >= sentUpTo)
+            .findFirst()
+            .map(ClosedSeal::file)
+            .orElse(null);
+    if (next == null) {
+      return false;
+    }
+    queued.addAll(SealPiece.cut(next.manifest(), next.bytes()));
+    sentUpTo = next.manifest().end();
+    return true;
+  }
+}

@@ -1,0 +1,34 @@
+package dev.henge.server;
+
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import io.javalin.http.Context;
+import java.util.regex.Pattern;
+
+/**
+ * Binding to loopback keeps other machines out, but not a web page in a browser on this one. Such a
+ * page gives itself away by its origin or, if it has pointed its own name at this address, by the
+ * host.
+ */
+final class LocalCallers {
+  private static final Pattern LOOPBACK =
+      Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d+)?");
+
+  private LocalCallers() {}
+
+  static void check(Context request) {
+    String host = request.header("Host");
+    String origin = request.header("Origin");
+    if (host != null && !LOOPBACK.matcher(host).matches()) {
+      throw new HengeException(
+          ErrorCode.FORBIDDEN,
+          "This server answers only to localhost and loopback addresses, not to %s."
+              .formatted(HengeException.quote(host)));
+    }
+    if (origin != null && !origin.equals("http://" + host)) {
+      throw new HengeException(
+          ErrorCode.FORBIDDEN,
+          "Web pages from %s may not call this server.".formatted(HengeException.quote(origin)));
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package dev.henge.server.data;
+
+import dev.henge.catalog.Catalog;
+import dev.henge.catalog.Datasource;
+import dev.henge.catalog.LiveRows;
+import dev.henge.catalog.PublishedSegment;
+import dev.henge.catalog.StreamState;
+import dev.henge.catalog.Timeline;
+import dev.henge.column.Table;
+import dev.henge.coordination.CatalogClient;
+import dev.henge.engine.DataView;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.query.Query;
+import dev.henge.time.Deadline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins a timeline to the live rows that start exactly at its watermarks. Whatever is sealed or
+ * published meanwhile, the two together are a prefix of each partition, with nothing counted twice.
+ */
+public record DataGatherer(CatalogClient catalog, LiveRows liveRows, SegmentCache segments) {
+  private static final Duration RETRY_DELAY = Duration.ofMillis(20);
+
+  /** Long enough for a restart or a restore. After that an explanation helps more than waiting. */
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
+
+  /**
+   * A datasource at one position of the catalog, and each stream's rows from there on, by
+   * partition.
+   */
+  public record Pinned(Datasource datasource, Map<Integer, LiveRows.Rows> live) {}
+
+  /** As in Druid, a datasource that does not exist has no rows. */
+  public DataView view(Query.Scope scope, Deadline deadline) {
+    if (catalog.current().find(scope.datasource()) == null) {
+      return DataView.EMPTY;
+    }
+    Pinned pinned = pin(scope.datasource(), deadline);
+    Timeline timeline = pinned.datasource.timeline();
+    DataView live =
+        DataView.of(pinned.live.values().stream().flatMap(rows -> rows.tables().stream()).toList());
+    List<Table> tables = new ArrayList<>();
+    for (PublishedSegment segment : timeline.overlapping(scope.intervals())) {
+      deadline.check("loading segments");
+      tables.add(segments.table(segment));
+    }
+    tables.addAll(live.tables());
+    return new DataView(tables, timeline.span().hull(live.span()));
+  }
+
+  /**
+   * Waits until every stream answers for one timeline, or fails and names the one that does not.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  public Pinned pin(String name, Deadline deadline) {
+    Deadline patience = Deadline.after(LONGEST_WAIT);
+    while (true) {
+      Catalog state = catalog.current();
+      Datasource datasource = state.require(name);
+      Map<Integer, LiveRows.Rows> live = new TreeMap<>();
+      String obstacle = readStreams(datasource, live);
+      if (obstacle == null) {
+        return new Pinned(datasource, live);
+      }
+      deadline.check("waiting for " + obstacle);
+      if (patience.hasPassed()) {
+        throw new HengeException(ErrorCode.UNAVAILABLE, "Gave up waiting for " + obstacle + ".");
+      }
+      catalog.await(newer -> newer != state, Deadline.after(RETRY_DELAY));
+    }
+  }
+
+  /** Returns null once {@code live} has every stream's rows, or else what is missing and why. */
+  private @Nullable String readStreams(Datasource datasource, Map<Integer, LiveRows.Rows> live) {
+    for (StreamState stream : datasource.streams().values()) {
+      LiveRows.Answer answer = liveRows.read(datasource, stream);
+      if (answer instanceof LiveRows.Stopped stopped) {
+        throw new HengeException(ErrorCode.UNAVAILABLE, stopped.reason());
+      }
+      if (answer instanceof LiveRows.NotNow notNow) {
+        return "the live rows of partition %d of topic %s: %s"
+            .formatted(stream.id().partition(), datasource.spec().topic(), notNow.reason());
+      }
+      live.put(stream.id().partition(), (LiveRows.Rows) answer);
+    }
+    return null;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.henge.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.column.Column;
+import dev.henge.column.NumericColumn;
+import dev.henge.column.SketchColumn;
+import dev.henge.column.StringColumn;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.json.Json;
+import dev.henge.segment.SegmentReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** Looks at a segment file without a server. */
+@Command(name = "segment", description = "Look at a segment file.")
+final class SegmentCommand {
+  @Command(description = "Print a segment's header and columns as JSON.")
+  void inspect(@Parameters(paramLabel = "FILE") Path file) throws IOException {
+    SegmentReader.Segment segment = open(file);
+    ObjectNode report =
+        Json.MAPPER
+            .createObjectNode()
+            .put("interval", segment.header().interval().toString())
+            .put("rows", segment.header().rows())
+            .put("specVersion", segment.header().specVersion());
+    ObjectNode columns = report.putObject("columns");
+    segment.table().columns().forEach((name, column) -> describe(column, columns.putObject(name)));
+    report.set("dataSchema", segment.header().dataSchema());
+    System.out.println(report.toPrettyString());
+  }
+
+  @Command(description = "Check a segment's checksum and structure.")
+  void verify(@Parameters(paramLabel = "FILE") Path file) throws IOException {
+    System.out.printf("%s is intact: %d rows.%n", file, open(file).header().rows());
+  }
+
+  private static SegmentReader.Segment open(Path file) throws IOException {
+    if (!Files.isRegularFile(file) || Files.size(file) > Integer.MAX_VALUE) {
+      throw new HengeException(
+          ErrorCode.INVALID_INPUT, "There is no segment file at %s.".formatted(file));
+    }
+    return SegmentReader.open(SegmentReader.map(file), file.toString());
+  }
+
+  private static void describe(Column column, ObjectNode description) {
+    if (column.plain() instanceof StringColumn strings) {
+      description
+          .put("type", "STRING")
+          .put("cardinality", strings.dictionary().size() - 1)
+          .put("hasMultipleValues", strings.hasLists());
+    } else if (column.plain() instanceof NumericColumn numbers) {
+      description.put("type", numbers.type().name()).put("hasNulls", numbers.nulls() != null);
+    } else if (column instanceof SketchColumn sketches) {
+      description.put("type", sketches.type().family().name()).put("size", sketches.type().size());
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.henge.cli.demo;
+
+import dev.henge.cli.http.JsonHttp;
+import dev.henge.coordination.HengeTopics;
+import dev.henge.coordination.Installation;
+import dev.henge.thread.Threads;
+import dev.henge.time.Timestamps;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/**
+ * Gives a running Henge some hours of ad events and a steady trickle of new ones, through its
+ * public interfaces alone.
+ */
+public final class Demo implements AutoCloseable {
+  private static final String DATASOURCE = "ad_events";
+  private static final String TOPIC = "ad-events";
+  private static final Duration HISTORY = Duration.ofHours(6);
+
+  /** The time between two events, past or new. */
+  private static final int TICK_MILLIS = 50;
+
+  private static final String QUERY =
+      """
+      {"queryType": "topN", "dataSource": "%s", "intervals": "%s/P1Y",
+       "granularity": "all", "dimension": "country", "metric": "impressions", "threshold": 3,
+       "aggregations": [
+         {"type": "longSum", "name": "impressions", "fieldName": "impressions"},
+         {"type": "thetaSketch", "name": "users", "fieldName": "users_sketch"}]}""";
+
+  private final URI url;
+  private final JsonHttp henge;
+  private final Installation installation;
+  private final Producer<byte[], byte[]> producer;
+  private final AdEvents events = new AdEvents(System.currentTimeMillis());
+  private final ScheduledExecutorService feed =
+      Executors.newSingleThreadScheduledExecutor(Threads.daemons("henge-demo"));
+
+  public Demo(URI url, Installation installation) {
+    this.url = url;
+    this.installation = installation;
+    henge = new JsonHttp(url);
+    producer =
+        new KafkaProducer<>(
+            installation.clientSettings(
+                Map.of(
+                    ProducerConfig.COMPRESSION_TYPE_CONFIG,
+                    "lz4",
+                    ProducerConfig.BATCH_SIZE_CONFIG,
+                    256 * 1024)),
+            new ByteArraySerializer(),
+            new ByteArraySerializer());
+  }
+
+  /**
+   * Publishes the history unless an earlier run did, starts the trickle, and shows a query with its
+   * answer.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public void start(PrintStream out) throws IOException, InterruptedException {
+    try (Admin admin = Admin.create(installation.kafka())) {
+      HengeTopics.create(
+          admin,
+          new NewTopic(TOPIC, 2, HengeTopics.replicationFactor(admin))
+              .configs(HengeTopics.expiring(Duration.ofDays(1))));
+    }
+    henge.call("POST", "/druid/indexer/v1/supervisor", AdEvents.spec(DATASOURCE, TOPIC).toString());
+    String datasource = "/henge/v1/datasources/" + DATASOURCE;
+    long now = System.currentTimeMillis();
+    long start = now - HISTORY.toMillis();
+    if (henge.call("GET", datasource, "").path("ledger").path("read").asLong() == 0) {
+      out.printf(
+          "%nLoading %d hours of ad events into datasource %s...%n", HISTORY.toHours(), DATASOURCE);
+      for (long millis = start; millis < now; millis += TICK_MILLIS) {
+        send(millis);
+      }
+      producer.flush();
+      henge.call("POST", datasource + "/flush", "");
+    }
+    feed.scheduleAtFixedRate(
+        () -> send(System.currentTimeMillis()), 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
+
+    String query =
+        QUERY.formatted(DATASOURCE, Timestamps.format(start).substring(0, "2026-01-01".length()));
+    out.printf(
+        "%nNew events keep arriving. Try this, and then try it again:%n%ncurl %s/druid/v2 -H 'Content-Type: application/json' -d '%n%s'%n%n",
+        url, query);
+    out.println(henge.call("POST", "/druid/v2", query).toPrettyString());
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void send(long millis) {
+    producer.send(new ProducerRecord<>(TOPIC, events.next(millis)));
+  }
+
+  @Override
+  public void close() {
+    feed.shutdown();
+    producer.close(Duration.ofSeconds(5));
+  }
+}

@@ -1,0 +1,147 @@
+package dev.henge.cli.dev;
+
+import dev.henge.coordination.CatalogClient;
+import dev.henge.coordination.Installation;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.server.QueryServer;
+import dev.henge.storage.DeepStorage;
+import dev.henge.streams.StreamsService;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.CountDownLatch;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Starts every role in one process, and stops them in the opposite order when the JVM is asked to
+ * exit.
+ */
+public final class DevCluster {
+  private static final Logger LOG = LoggerFactory.getLogger(DevCluster.class);
+
+  private final DevOptions options;
+  private final Path folder;
+  private final Listeners listeners;
+  private final int port;
+  private final String connectAddress;
+  private final String bootstrapServers;
+  private final Installation installation;
+  private final Deque<AutoCloseable> running = new ArrayDeque<>();
+  private final CountDownLatch stopped = new CountDownLatch(1);
+
+  private DevCluster(DevOptions options) {
+    this.options = options;
+    folder = options.dataFolder.toAbsolutePath().normalize();
+    listeners = new Listeners(options.host);
+    port = listeners.claim(options.port, "--port");
+    connectAddress = listeners.address(listeners.claim(options.connectPort, "--connect-port"));
+    bootstrapServers =
+        options.bootstrapServers != null
+            ? options.bootstrapServers
+            : listeners.address(listeners.claim(options.kafkaPort, "--kafka-port"));
+    installation =
+        new Installation(
+            Map.of(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers), options.topicPrefix);
+  }
+
+  /** Returns once queries and specs are served. */
+  public static DevCluster start(DevOptions options) throws IOException, InterruptedException {
+    DevCluster cluster = new DevCluster(options);
+    Runtime.getRuntime().addShutdownHook(new Thread(cluster::stop, "henge-stop"));
+    cluster.startRoles();
+    return cluster;
+  }
+
+  public URI url() {
+    return URI.create("http://" + listeners.address(port));
+  }
+
+  public Installation installation() {
+    return installation;
+  }
+
+  public String greeting() {
+    return """
+        Henge is ready at %s
+          Kafka    %s
+          Connect  http://%s
+          Data     %s
+        Press Ctrl-C to stop."""
+        .formatted(url(), bootstrapServers, connectAddress, folder);
+  }
+
+  /** Has a part stopped with the cluster, before everything that was started earlier. */
+  public synchronized <T extends AutoCloseable> T adopt(T part) {
+    running.push(part);
+    return part;
+  }
+
+  public void awaitStop() throws InterruptedException {
+    stopped.await();
+  }
+
+  static Properties defaults(String resource) throws IOException {
+    try (InputStream stream = DevCluster.class.getResourceAsStream(resource)) {
+      Properties settings = new Properties();
+      settings.load(stream);
+      return settings;
+    }
+  }
+
+  private void startRoles() throws IOException, InterruptedException {
+    FileChannel lock =
+        adopt(
+            FileChannel.open(
+                Files.createDirectories(folder).resolve("lock"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE));
+    if (lock.tryLock() == null) {
+      throw new HengeException(
+          ErrorCode.UNAVAILABLE,
+          "Another Henge is using %s. Stop it, or choose another folder with --data-dir."
+              .formatted(folder));
+    }
+    if (options.bootstrapServers == null) {
+      adopt(
+          new EmbeddedBroker(
+              folder.resolve("kafka"),
+              bootstrapServers,
+              listeners.address(listeners.claim(0, "--host"))));
+    }
+    CatalogClient catalog = adopt(CatalogClient.open(installation));
+    StreamsService streams =
+        adopt(StreamsService.start(installation, catalog, folder.resolve("streams")));
+    URI deepStorage = Files.createDirectories(folder.resolve("deep")).toUri();
+    adopt(new EmbeddedConnect(installation, bootstrapServers, connectAddress))
+        .configureSink(deepStorage);
+    QueryServer.Settings settings =
+        new QueryServer.Settings(
+            listeners.host(),
+            port,
+            DeepStorage.open(deepStorage.toString()),
+            folder.resolve("segment-cache"));
+    adopt(QueryServer.start(settings, installation, catalog, streams));
+  }
+
+  private synchronized void stop() {
+    while (!running.isEmpty()) {
+      try {
+        running.pop().close();
+      } catch (Exception e) {
+        LOG.warn("A part of Henge did not stop cleanly", e);
+      }
+    }
+    stopped.countDown();
+  }
+}

@@ -1,0 +1,88 @@
+package dev.henge.cli.dev;
+
+import dev.henge.cli.http.JsonHttp;
+import dev.henge.coordination.Installation;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.json.Json;
+import dev.henge.sink.HengeSinkConnector;
+import dev.henge.sink.SinkSettings;
+import dev.henge.time.Deadline;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.cli.ConnectDistributed;
+import org.apache.kafka.connect.runtime.Connect;
+
+/**
+ * A distributed Connect worker in this process. Henge's sink is set up through its REST API, as on
+ * any other.
+ */
+final class EmbeddedConnect implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration RETRY_DELAY = Duration.ofMillis(200);
+
+  private final Installation installation;
+  private final String bootstrapServers;
+  private final URI url;
+  private final Connect<?> worker;
+
+  EmbeddedConnect(Installation installation, String bootstrapServers, String address)
+      throws IOException {
+    this.installation = installation;
+    this.bootstrapServers = bootstrapServers;
+    url = URI.create("http://" + address);
+    Map<String, String> settings = new HashMap<>();
+    DevCluster.defaults("connect.properties")
+        .forEach((name, value) -> settings.put((String) name, (String) value));
+    settings.put("bootstrap.servers", bootstrapServers);
+    settings.put("listeners", url.toString());
+    settings.put("group.id", installation.prefix() + "-connect");
+    for (String kind : List.of("config", "offset", "status")) {
+      settings.put(kind + ".storage.topic", installation.prefix() + "-connect-" + kind);
+    }
+    ClassLoader own = Thread.currentThread().getContextClassLoader();
+    try {
+      worker = new ConnectDistributed().startConnect(settings);
+    } finally {
+      Thread.currentThread().setContextClassLoader(own); // startConnect replaces it
+    }
+  }
+
+  /** Creates the sink, or updates it if the data folder has moved. */
+  void configureSink(URI deepStorage) throws IOException, InterruptedException {
+    Map<String, String> settings = new HashMap<>(SinkSettings.REQUIRED);
+    settings.put("connector.class", HengeSinkConnector.class.getName());
+    settings.put("topics", installation.sealedTopic());
+    settings.put(SinkSettings.BOOTSTRAP_SERVERS, bootstrapServers);
+    settings.put(SinkSettings.TOPIC_PREFIX, installation.prefix());
+    settings.put(SinkSettings.DEEP_STORAGE, deepStorage.toString());
+    JsonHttp connect = new JsonHttp(url);
+    Deadline deadline = Deadline.after(PATIENCE);
+    while (true) {
+      JsonHttp.Reply reply =
+          connect.send(
+              "PUT",
+              "/connectors/" + installation.prefix() + "-sink/config",
+              Json.toBytes(settings));
+      if (reply.isSuccess()) {
+        return;
+      }
+      // Connect refuses with other codes while its worker is still joining its group.
+      if (reply.status() == 400 || deadline.hasPassed()) {
+        throw new HengeException(
+            ErrorCode.UNAVAILABLE, "Kafka Connect refused the sink: " + reply.body());
+      }
+      Thread.sleep(RETRY_DELAY.toMillis());
+    }
+  }
+
+  @Override
+  public void close() {
+    worker.stop();
+    worker.awaitStop();
+  }
+}

@@ -1,0 +1,5 @@
+/** A small client for the HTTP APIs that the command itself calls. */
+@NullMarked
+package dev.henge.cli.http;
+
+import org.jspecify.annotations.NullMarked;

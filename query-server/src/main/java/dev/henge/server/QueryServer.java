@@ -8,6 +8,7 @@ import dev.henge.engine.QueryEngine;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
+import dev.henge.lookup.Lookups;
 import dev.henge.query.Query;
 import dev.henge.query.QueryParser;
 import dev.henge.server.data.DataGatherer;
@@ -110,9 +111,8 @@ public final class QueryServer implements AutoCloseable {
   }
 
   private byte[] answer(Context request) {
-    Query query = QueryParser.parse(Json.parse(request.bodyAsBytes()));
-    Deadline deadline = Deadline.after(query.scope().timeout());
-    return engine.answer(query, data.view(query.scope(), deadline), deadline);
+    Query query = QueryParser.parse(Json.parse(request.bodyAsBytes()), Lookups.NONE);
+    return engine.answer(query, data, Deadline.after(query.scope().timeout()));
   }
 
   @Override

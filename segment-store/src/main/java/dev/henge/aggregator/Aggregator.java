@@ -1,5 +1,6 @@
 package dev.henge.aggregator;
 
+import dev.henge.expression.Expression;
 import dev.henge.filter.Filter;
 import java.util.stream.Stream;
 
@@ -9,10 +10,10 @@ import java.util.stream.Stream;
  * @param filter the rows that take part
  */
 public record Aggregator(String name, Fold fold, Filter filter) {
-  /** The names of the columns, or of the event's fields, that the aggregator reads. */
-  public Stream<String> columns() {
+  /** What the aggregator reads, from columns or from an event's fields. */
+  public Stream<Expression> inputs() {
     return Stream.concat(
-        filter.columns(),
-        fold instanceof Fold.OfField folded ? Stream.of(folded.field()) : Stream.of());
+        filter.inputs(),
+        fold instanceof Fold.OfField folded ? Stream.of(folded.input()) : Stream.of());
   }
 }

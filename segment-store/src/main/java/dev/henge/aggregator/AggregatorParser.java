@@ -1,12 +1,24 @@
 package dev.henge.aggregator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.henge.column.Table;
 import dev.henge.column.ValueType;
+import dev.henge.expression.Expression;
+import dev.henge.expression.Operation;
+import dev.henge.expression.language.ArrayFunctions;
+import dev.henge.expression.language.ExpressionParser;
+import dev.henge.filter.DimensionSpec;
 import dev.henge.filter.Filter;
 import dev.henge.filter.FilterParser;
+import dev.henge.json.Json;
 import dev.henge.json.JsonField;
+import dev.henge.lookup.Lookups;
 import dev.henge.sketch.SketchType;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,66 +26,121 @@ import org.jspecify.annotations.Nullable;
 /** Reads Druid's JSON aggregators. */
 public final class AggregatorParser {
   private static final Pattern TYPED =
-      Pattern.compile("(long|float|double|string)(Sum|Min|Max|First|Last)");
-  private static final int DEFAULT_LG_K = 12;
+      Pattern.compile("(long|float|double|string)(Sum|Min|Max|First|Last|Any)");
+  private static final SketchType DEFAULT_HLL = new SketchType(SketchType.Family.HLL, 12);
 
-  private AggregatorParser() {}
+  private final Lookups lookups;
+  private final boolean isMetric;
+
+  private AggregatorParser(Lookups lookups, boolean isMetric) {
+    this.lookups = lookups;
+    this.isMetric = isMetric;
+  }
 
   /** Reads an aggregation of a query. */
-  public static Aggregator parse(JsonField field) {
-    return parse(field, null, false);
+  public static Aggregator parse(JsonField field, Lookups lookups) {
+    return new AggregatorParser(lookups, false).parse(field, (String) null);
   }
 
-  /** Reads a metric of a spec, whose input is plain values and never a serialized sketch. */
+  /**
+   * Reads a metric of a spec, whose input is an event's plain fields and never a serialized sketch.
+   */
   public static Aggregator parseMetric(JsonField field) {
-    return parse(field, null, true);
+    Aggregator metric = new AggregatorParser(Lookups.NONE, true).parse(field, (String) null);
+    if (!metric.inputs().allMatch(Expression.Identifier.class::isInstance)) {
+      throw field.invalid(
+          "uses an expression or an extraction function, which a spec does not support");
+    }
+    return metric;
   }
 
-  private static Aggregator parse(JsonField field, @Nullable String outerName, boolean isMetric) {
+  private Aggregator parse(JsonField field, @Nullable String outerName) {
     JsonField type = field.require().get("type");
     JsonField ownName = field.get("name");
     String name = outerName != null ? outerName : ownName.textOrNull();
     if (type.text().equals("filtered")) {
-      Aggregator inner = parse(field.get("aggregator").require(), name, isMetric);
+      Aggregator inner = parse(field.get("aggregator").require(), name);
+      Filter filter = new FilterParser(lookups).parse(field.get("filter"));
       return field.finish(
           new Aggregator(
-              inner.name(),
-              inner.fold(),
-              new Filter.And(List.of(FilterParser.parse(field.get("filter")), inner.filter()))));
+              inner.name(), inner.fold(), new Filter.And(List.of(filter, inner.filter()))));
     }
     if (isMetric) {
-      field.refuse("isInputThetaSketch", "isInputHyperUnique");
-      if (type.text().endsWith("Merge")) {
+      field.refuse("isInputThetaSketch", "isInputHyperUnique", "timeColumn");
+      if (type.text().matches(".*(Merge|Fold|Mean)|cardinality|grouping")) {
         throw type.unsupported();
       }
     }
     field.ignore("isInputThetaSketch", "isInputHyperUnique");
-    field.refuse("expression", "timeColumn");
-    return field.finish(
-        new Aggregator(name != null ? name : ownName.text(), fold(type, field), Filter.TRUE));
+    Fold fold = fold(type, field);
+    return field.finish(new Aggregator(name != null ? name : ownName.text(), fold, Filter.TRUE));
   }
 
-  private static Fold fold(JsonField type, JsonField field) {
-    JsonField input = field.get("fieldName");
+  private Fold fold(JsonField type, JsonField field) {
     Matcher typed = TYPED.matcher(type.text());
     if (typed.matches()) {
       ValueType valueType = ValueType.valueOf(typed.group(1).toUpperCase(Locale.ROOT));
       String verb = typed.group(2).toUpperCase(Locale.ROOT);
-      if (verb.equals("FIRST") || verb.equals("LAST")) {
+      if (Set.of("FIRST", "LAST", "ANY").contains(verb)) {
+        field.ignore("aggregateMultipleValues");
+        int maxBytes = field.get("maxStringBytes").integerOr(1024, 0, Integer.MAX_VALUE);
         return new Fold.Edge(
-            input.text(),
+            input(field),
+            field.get("timeColumn").textOr(Table.TIME),
             verb.equals("LAST"),
             valueType,
-            field.get("maxStringBytes").integerOr(1024, 0, Integer.MAX_VALUE));
+            maxBytes);
       }
       if (valueType != ValueType.STRING) {
-        return new Fold.Reduce(input.text(), Fold.Operation.valueOf(verb), valueType);
+        return new Fold.Reduce(input(field), Fold.Operation.valueOf(verb), valueType);
       }
     }
-    return type.text().equals("count") ? new Fold.Count() : sketched(type, field);
+    return switch (type.text()) {
+      case "count" -> {
+        field.ignore("fieldName");
+        yield new Fold.Count();
+      }
+      case "doubleMean" -> new Fold.Mean(input(field));
+      case "grouping" -> new Fold.Grouping(field.get("groupings").require().map(JsonField::text));
+      case "cardinality" ->
+          new Fold.Sketched(
+              distinctValues(field), DEFAULT_HLL, field.get("round").booleanOr(false));
+      default -> sketched(type, field);
+    };
   }
 
-  private static Fold sketched(JsonField type, JsonField field) {
+  private Expression input(JsonField field) {
+    JsonField expression = field.get("expression");
+    JsonField column = field.get("fieldName");
+    if (expression.isPresent() && column.isPresent()) {
+      throw expression.invalid("cannot be given together with fieldName");
+    }
+    return expression.isPresent()
+        ? ExpressionParser.parse(expression, lookups)
+        : Expression.column(column.text());
+  }
+
+  /** The values of all the fields together, or else each row's combination of them. */
+  private Expression distinctValues(JsonField field) {
+    JsonField listed =
+        field.get(field.get("fields").isPresent() ? "fields" : "fieldNames").require();
+    List<Expression> inputs =
+        listed.map(dimension -> DimensionSpec.parse(dimension, lookups).input());
+    if (field.get("byRow").booleanOr(false)) {
+      Operation combination = values -> new String(Json.toBytes(values), UTF_8);
+      return Expression.call(Operation.taking(Operation.Takes.ARRAYS, combination), inputs);
+    }
+    Operation together =
+        values ->
+            Arrays.stream(values)
+                .flatMap(value -> ArrayFunctions.elements(value).stream())
+                .toList();
+    return inputs.size() == 1
+        ? inputs.get(0)
+        : Expression.call(Operation.taking(Operation.Takes.ARRAYS, together), inputs);
+  }
+
+  private Fold sketched(JsonField type, JsonField field) {
     // These choose a representation, or matter only to nested queries.
     field.ignore("tgtHllType", "maxStreamLength", "shouldFinalize");
     field.refuse("errorBoundsStdDev");
@@ -83,26 +150,35 @@ public final class AggregatorParser {
     }
     SketchType sketch =
         switch (type.text()) {
-          case "thetaSketch" ->
-              new SketchType(
-                  SketchType.Family.THETA, powerOfTwo(field.get("size"), 16_384, 16, 1 << 24));
+          case "thetaSketch" -> new SketchType(SketchType.Family.THETA, thetaSize(field));
           case "HLLSketchBuild", "HLLSketchMerge" ->
-              new SketchType(
-                  SketchType.Family.HLL, field.get("lgK").integerOr(DEFAULT_LG_K, 4, 21));
-          case "hyperUnique" -> new SketchType(SketchType.Family.HLL, DEFAULT_LG_K);
+              new SketchType(SketchType.Family.HLL, lgK(field));
+          case "hyperUnique" -> DEFAULT_HLL;
           case "quantilesDoublesSketch" ->
               new SketchType(
                   SketchType.Family.QUANTILES, powerOfTwo(field.get("k"), 128, 2, 32_768));
-          case "tDigestSketch" -> {
-            // The next power of two above twice the compression: 128 for Druid's default of 50.
-            int compression = field.get("compression").integerOr(50, 1, 8_192);
-            yield new SketchType(
-                SketchType.Family.QUANTILES, 4 * Integer.highestOneBit(compression));
+          case "tDigestSketch" -> quantilesWith(field.get("compression"));
+          case "approxHistogram", "approxHistogramFold" -> {
+            field.ignore("numBuckets", "lowerLimit", "upperLimit", "finalizeAsBase64Binary");
+            yield quantilesWith(field.get("resolution"));
           }
           default -> throw type.unsupported();
         };
-    return new Fold.Sketched(
-        field.get("fieldName").text(), sketch, field.get("round").booleanOr(false));
+    return new Fold.Sketched(input(field), sketch, field.get("round").booleanOr(false));
+  }
+
+  public static int thetaSize(JsonField field) {
+    return powerOfTwo(field.get("size"), 16_384, 16, 1 << 24);
+  }
+
+  public static int lgK(JsonField field) {
+    return field.get("lgK").integerOr(DEFAULT_HLL.size(), 4, 21);
+  }
+
+  /** The next power of two above twice the number of centroids: 128 for Druid's default of 50. */
+  private static SketchType quantilesWith(JsonField centroids) {
+    return new SketchType(
+        SketchType.Family.QUANTILES, 4 * Integer.highestOneBit(centroids.integerOr(50, 1, 8_192)));
   }
 
   private static int powerOfTwo(JsonField field, int fallback, int least, int most) {

@@ -1,7 +1,9 @@
 package dev.henge.aggregator;
 
 import dev.henge.column.ValueType;
+import dev.henge.expression.Expression;
 import dev.henge.sketch.SketchType;
+import java.util.List;
 
 /** What an aggregator computes. */
 public sealed interface Fold {
@@ -10,18 +12,29 @@ public sealed interface Fold {
 
   /** A fold over the values of one column. */
   sealed interface OfField extends Fold {
-    String field();
+    Expression input();
+  }
+
+  /** Which of some dimensions a subtotal leaves out, as bits. */
+  record Grouping(List<String> dimensions) implements Fold {}
+
+  /** The mean of the values that are not null. */
+  record Mean(Expression input) implements OfField {
+    public Reduce sum() {
+      return new Reduce(input, Operation.SUM, ValueType.DOUBLE);
+    }
   }
 
   /** The sum, least or greatest of the values that are not null; null if there are none. */
-  record Reduce(String field, Operation operation, ValueType type) implements OfField {}
+  record Reduce(Expression input, Operation operation, ValueType type) implements OfField {}
 
   /** The value, null or not, with the earliest or the latest time. */
-  record Edge(String field, boolean isLast, ValueType type, int maxStringBytes)
+  record Edge(
+      Expression input, String timeColumn, boolean isLast, ValueType type, int maxStringBytes)
       implements OfField {}
 
   /** A sketch of the values, reported as a whole number if {@code rounds}. */
-  record Sketched(String field, SketchType type, boolean rounds) implements OfField {}
+  record Sketched(Expression input, SketchType type, boolean rounds) implements OfField {}
 
   /** How {@link Reduce} combines two values. */
   enum Operation {

@@ -1,9 +1,12 @@
 package dev.henge.column;
 
+import java.util.Arrays;
+
 /** Cells on the heap. */
-public record ArrayCells(long[] values) implements Cells {
+public record ArrayCells(long[] values, long lowerBound, long upperBound) implements Cells {
   public static ArrayCells of(long... values) {
-    return new ArrayCells(values);
+    return new ArrayCells(
+        values, Arrays.stream(values).min().orElse(0), Arrays.stream(values).max().orElse(0));
   }
 
   @Override

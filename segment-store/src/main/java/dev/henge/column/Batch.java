@@ -1,11 +1,18 @@
 package dev.henge.column;
 
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Up to {@link #CAPACITY} row numbers that are read together: a range, or a list. Reusable. */
 public final class Batch {
   /** Small enough that a few columns of it stay in the first-level cache. */
   public static final int CAPACITY = 1024;
 
   private final int[] rows = new int[CAPACITY];
+  private final List<long[]> spares = new ArrayList<>();
+  private int borrowed;
+  private @Nullable Batch part;
   private int start;
   private int count;
 
@@ -32,6 +39,29 @@ public final class Batch {
 
   public int row(int index) {
     return isRange() ? start + index : rows[index];
+  }
+
+  /**
+   * Lends room for a batch of cells to a reader that combines several. Each loan ends with {@link
+   * #giveBack}.
+   */
+  public long[] borrow() {
+    if (borrowed == spares.size()) {
+      spares.add(new long[CAPACITY]);
+    }
+    return spares.get(borrowed++);
+  }
+
+  public void giveBack() {
+    borrowed--;
+  }
+
+  /** Another batch, for a reader that passes on only some of these rows. */
+  public Batch part() {
+    if (part == null) {
+      part = new Batch();
+    }
+    return part;
   }
 
   /** The list to fill or to read; it means nothing for a range. */

@@ -1,10 +1,13 @@
 package dev.henge.column;
 
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
 /** For each dictionary id, the rows that hold it. */
 public interface BitmapIndex {
   /**
-   * Sets the bit of each row that holds the id; row {@code r} is bit {@code r % 64} of word {@code
-   * r / 64}.
+   * Returns the rows that hold any of the ids, with row {@code r} as bit {@code r % 64} of word
+   * {@code r / 64}, or null if scanning the column would be quicker.
    */
-  void markRows(int id, long[] words);
+  long @Nullable [] rowsWithAny(BitSet ids, int rowCount);
 }

@@ -34,12 +34,12 @@ public interface Cells {
     return low;
   }
 
-  /** No value that is not null is below this. */
+  /** No cell is below this, not even that of a null row. */
   default long lowerBound() {
     return Long.MIN_VALUE;
   }
 
-  /** No value that is not null is above this. */
+  /** No cell is above this. */
   default long upperBound() {
     return Long.MAX_VALUE;
   }

@@ -84,10 +84,20 @@ public sealed interface DerivedCells extends Cells {
   }
 
   /** A string column's cells looked up in a table whose first entry is for {@code firstCell}. */
-  record LookedUp(Cells source, long[] table, int firstCell) implements DerivedCells {
+  record LookedUp(Cells source, ArrayCells table, int firstCell) implements DerivedCells {
+    @Override
+    public long lowerBound() {
+      return table.lowerBound();
+    }
+
+    @Override
+    public long upperBound() {
+      return table.upperBound();
+    }
+
     @Override
     public long convert(long cell) {
-      return table[(int) cell - firstCell];
+      return table.get((int) cell - firstCell);
     }
 
     @Override

@@ -21,6 +21,13 @@ public enum ValueType {
     return Double.longBitsToDouble(cell);
   }
 
+  /** The reverse of {@link #box}, for any number. */
+  public long cellOf(Number number) {
+    return this == LONG
+        ? number.longValue()
+        : Double.doubleToLongBits(this == FLOAT ? number.floatValue() : number.doubleValue());
+  }
+
   /** Orders two cells of a numeric column of this type. */
   public int compare(long a, long b) {
     return this == LONG

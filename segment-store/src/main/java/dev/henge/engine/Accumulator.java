@@ -10,7 +10,11 @@ import java.util.Arrays;
  * nothing per row.
  */
 sealed interface Accumulator
-    permits CountAccumulator, ReduceAccumulator, EdgeAccumulator, SketchAccumulator {
+    permits CountAccumulator,
+        MeanAccumulator,
+        ReduceAccumulator,
+        EdgeAccumulator,
+        SketchAccumulator {
   /**
    * {@code seesEveryRow} promises that no row is filtered out or null, so that every group gets a
    * value.
@@ -18,6 +22,11 @@ sealed interface Accumulator
   static Accumulator of(Aggregator aggregator, boolean seesEveryRow) {
     if (aggregator.fold() instanceof Fold.Reduce reduce) {
       return new ReduceAccumulator(aggregator.name(), reduce, seesEveryRow);
+    }
+    if (aggregator.fold() instanceof Fold.Mean mean) {
+      return new MeanAccumulator(
+          new ReduceAccumulator(aggregator.name(), mean.sum(), seesEveryRow),
+          new CountAccumulator());
     }
     if (aggregator.fold() instanceof Fold.Edge edge) {
       return new EdgeAccumulator(edge);

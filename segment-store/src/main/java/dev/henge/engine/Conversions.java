@@ -2,17 +2,12 @@ package dev.henge.engine;
 
 import dev.henge.aggregator.Fold;
 import dev.henge.column.ArrayCells;
-import dev.henge.column.Cells;
 import dev.henge.column.Column;
 import dev.henge.column.DerivedCells;
 import dev.henge.column.NumericColumn;
-import dev.henge.column.SketchColumn;
 import dev.henge.column.StringColumn;
-import dev.henge.column.Table;
 import dev.henge.column.ValueLists;
 import dev.henge.column.ValueType;
-import dev.henge.error.ErrorCode;
-import dev.henge.error.HengeException;
 import dev.henge.text.Dictionary;
 import dev.henge.text.DictionaryBuilder;
 import dev.henge.text.Numerals;
@@ -20,7 +15,6 @@ import dev.henge.text.Utf8;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.math.BigDecimal;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.OptionalLong;
 import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -32,15 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class Conversions {
   private Conversions() {}
 
-  /** Returns a table's column as strings or numbers, or null if it is missing. */
-  static @Nullable Column plain(Table table, String name) {
-    Column column = table.column(name);
-    if (column instanceof SketchColumn sketches) {
-      throw mismatch(name, sketches);
-    }
-    return column == null ? null : column.plain();
-  }
-
   /**
    * Text that is not a number becomes null.
    *
@@ -50,19 +35,7 @@ final class Conversions {
     if (plain instanceof StringColumn strings) {
       return parse(strings, type, forLists);
     }
-    NumericColumn numbers = (NumericColumn) plain;
-    Cells cells = numbers.cells();
-    if (numbers.type() == type) {
-      return numbers;
-    }
-    if (type == ValueType.LONG) {
-      return new NumericColumn(type, new DerivedCells.Truncated(cells), numbers.nulls());
-    }
-    Cells doubles = numbers.type() == ValueType.LONG ? new DerivedCells.Quotients(cells, 1) : cells;
-    return new NumericColumn(
-        type,
-        type == ValueType.FLOAT ? new DerivedCells.Rounded(doubles) : doubles,
-        numbers.nulls());
+    return ((NumericColumn) plain).as(type);
   }
 
   /** Reads text as a cell of a numeric type; longs lose their fraction, as in Druid. */
@@ -72,10 +45,7 @@ final class Conversions {
       return OptionalLong.empty();
     }
     return OptionalLong.of(
-        type == ValueType.LONG
-            ? Numerals.clampToLong(number)
-            : Double.doubleToRawLongBits(
-                type == ValueType.FLOAT ? number.floatValue() : number.doubleValue()));
+        type == ValueType.LONG ? Numerals.clampToLong(number) : type.cellOf(number));
   }
 
   private static NumericColumn parse(
@@ -102,8 +72,8 @@ final class Conversions {
     }
     return new NumericColumn(
         type,
-        new DerivedCells.LookedUp(strings.cells(), cells, -lists),
-        new DerivedCells.LookedUp(strings.cells(), nulls, -lists));
+        new DerivedCells.LookedUp(strings.cells(), ArrayCells.of(cells), -lists),
+        new DerivedCells.LookedUp(strings.cells(), ArrayCells.of(nulls), -lists));
   }
 
   /** Spells numbers out, which takes a pass over the whole column. */
@@ -123,15 +93,6 @@ final class Conversions {
               ? Dictionary.NULL_ID
               : known.computeIfAbsent(numbers.cells().get(row), intern);
     }
-    return new StringColumn(dictionary.snapshot(), new ArrayCells(ids), ValueLists.NONE, null);
-  }
-
-  static HengeException mismatch(String name, SketchColumn column) {
-    return new HengeException(
-        ErrorCode.INVALID_INPUT,
-        "Column %s holds %s sketches, and can be read only by an aggregator of that kind."
-            .formatted(
-                HengeException.quote(name),
-                column.type().family().name().toLowerCase(Locale.ROOT)));
+    return new StringColumn(dictionary.snapshot(), ArrayCells.of(ids), ValueLists.NONE, null);
   }
 }

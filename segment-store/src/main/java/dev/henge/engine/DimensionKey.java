@@ -2,9 +2,9 @@ package dev.henge.engine;
 
 import dev.henge.column.Column;
 import dev.henge.column.NumericColumn;
-import dev.henge.column.Table;
 import dev.henge.column.ValueType;
-import dev.henge.query.DimensionSpec;
+import dev.henge.group.GroupTable;
+import dev.henge.group.KeyLayout;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -14,21 +14,23 @@ import org.jspecify.annotations.Nullable;
 
 /** One dimension's part of the group key, across all of a query's tables. */
 sealed interface DimensionKey permits StringKey, NumberKey {
+  /** Makes the key of the dimension at {@code position} in each table. */
   static DimensionKey of(
-      DimensionSpec dimension,
-      List<Table> tables,
+      ValueType output,
+      List<BoundTable> tables,
+      int position,
       KeyLayout layout,
       Supplier<SharedDictionaries.Shared> shared) {
-    IdentityHashMap<Table, Column> columns = new IdentityHashMap<>();
+    IdentityHashMap<BoundTable, Column> columns = new IdentityHashMap<>();
     Set<ValueType> types = new HashSet<>();
-    for (Table table : tables) {
-      Column column = Conversions.plain(table, dimension.column());
+    for (BoundTable table : tables) {
+      Column column = table.dimensions().get(position);
       if (column != null) {
         columns.put(table, column);
         types.add(column instanceof NumericColumn numbers ? numbers.type() : ValueType.STRING);
       }
     }
-    ValueType output = dimension.outputType();
+
     if (!types.contains(ValueType.STRING) && (output != ValueType.STRING || types.size() == 1)) {
       // Numbers of one type are equal exactly when their text is, so they are spelt out last.
       return new NumberKey(
@@ -38,7 +40,7 @@ sealed interface DimensionKey permits StringKey, NumberKey {
   }
 
   /** Returns null for a table without the column, since zero stands for null in every key. */
-  @Nullable KeyEncoder encoder(Table table);
+  @Nullable KeyEncoder encoder(BoundTable table);
 
   Values values(GroupTable groups);
 }

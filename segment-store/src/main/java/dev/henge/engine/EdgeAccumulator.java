@@ -106,7 +106,7 @@ final class EdgeAccumulator implements Accumulator {
 
   @Override
   public Values values(int groupCount) {
-    return Values.cached(groupCount + 1, this::value, Values::compareNaturally);
+    return Values.cached(groupCount + 1, this::value);
   }
 
   private @Nullable Object value(int group) {

@@ -9,6 +9,8 @@ import dev.henge.column.NumericColumn;
 import dev.henge.column.Table;
 import dev.henge.column.TimedColumn;
 import dev.henge.column.ValueType;
+import dev.henge.expression.Binder;
+import dev.henge.expression.Expression;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,32 +23,40 @@ import org.jspecify.annotations.Nullable;
 record Measure(@Nullable Column input, RowMatcher matcher) {
   private static final Measure NOTHING = new Measure(null, RowMatcher.NONE);
 
-  static Measure bind(Aggregator aggregator, Table table, RowMatchers matchers) {
+  static Measure bind(Aggregator aggregator, Table table, Binder binder, RowMatchers matchers) {
     RowMatcher filter = matchers.compile(aggregator.filter());
     if (!(aggregator.fold() instanceof Fold.OfField fold)) {
       return new Measure(null, filter);
     }
-    Column stored = table.column(fold.field());
-    if (stored == null) {
+    Column stored = binder.column(fold.input());
+    if (stored == null && !(fold instanceof Fold.Edge)) {
       return NOTHING;
     }
     if (fold instanceof Fold.Sketched sketched) {
-      return new Measure(SketchInputs.of(stored, sketched), filter);
+      return new Measure(SketchInputs.of(requireNonNull(stored), sketched), filter);
     }
-    Column plain = requireNonNull(Conversions.plain(table, fold.field()));
-    if (fold instanceof Fold.Reduce reduce) {
+    Column plain = stored == null ? NumericColumn.NULLS : Binder.plain(stored, fold.input());
+    if (!(fold instanceof Fold.Edge edge)) {
+      Fold.Reduce reduce = fold instanceof Fold.Mean mean ? mean.sum() : (Fold.Reduce) fold;
       NumericColumn numbers = Conversions.toNumbers(plain, reduce.type(), reduce.operation());
       return new Measure(numbers, matchers.all(List.of(filter, RowMatchers.present(numbers))));
     }
-    ValueType type = ((Fold.Edge) fold).type();
-    NumericColumn times =
-        stored instanceof TimedColumn timed
+    Column clock =
+        stored instanceof TimedColumn timed && edge.timeColumn().equals(Table.TIME)
             ? timed.times()
-            : new NumericColumn(ValueType.LONG, table.times(), null);
+            : binder.plain(Expression.column(edge.timeColumn()));
+    // A table from before the column existed has no say in its first or last value.
+    if (clock == null
+        || (stored == null
+            && fold.input() instanceof Expression.Identifier identifier
+            && !binder.isVirtual(identifier))) {
+      return NOTHING;
+    }
+    NumericColumn times = Conversions.toNumbers(clock, ValueType.LONG, null);
     Column values =
-        type == ValueType.STRING
+        edge.type() == ValueType.STRING
             ? Conversions.toStrings(plain, table.rowCount())
-            : Conversions.toNumbers(plain, type, null);
+            : Conversions.toNumbers(plain, edge.type(), null);
     return new Measure(
         new TimedColumn(times, values), matchers.all(List.of(filter, RowMatchers.present(times))));
   }

@@ -3,8 +3,9 @@ package dev.henge.engine;
 import dev.henge.column.Batch;
 import dev.henge.column.Column;
 import dev.henge.column.NumericColumn;
-import dev.henge.column.Table;
 import dev.henge.column.ValueType;
+import dev.henge.group.GroupTable;
+import dev.henge.group.KeyLayout;
 import dev.henge.text.TextOrdering;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * whole words.
  */
 final class NumberKey implements DimensionKey {
-  private final IdentityHashMap<Table, NumericColumn> columns = new IdentityHashMap<>();
+  private final IdentityHashMap<BoundTable, NumericColumn> columns = new IdentityHashMap<>();
   private final ValueType type;
   private final ValueType output;
   private final long least;
@@ -22,7 +23,10 @@ final class NumberKey implements DimensionKey {
   private final KeyLayout.Digit offset;
 
   NumberKey(
-      IdentityHashMap<Table, Column> stored, ValueType type, ValueType output, KeyLayout layout) {
+      IdentityHashMap<BoundTable, Column> stored,
+      ValueType type,
+      ValueType output,
+      KeyLayout layout) {
     this.type = type;
     this.output = output;
     stored.forEach(
@@ -37,7 +41,7 @@ final class NumberKey implements DimensionKey {
   }
 
   @Override
-  public @Nullable KeyEncoder encoder(Table table) {
+  public @Nullable KeyEncoder encoder(BoundTable table) {
     NumericColumn column = columns.get(table);
     return column == null ? null : (keys, batch, cells) -> encode(column, keys, batch, cells);
   }

@@ -23,7 +23,13 @@ final class QueryBudget implements AutoCloseable {
     deadline.check("running the query");
   }
 
-  void take(long bytes) {
+  Deadline deadline() {
+    return deadline;
+  }
+
+  /** Takes memory, or gives it back, and checks the time too. */
+  void spend(long bytes) {
+    checkTime();
     taken.addAndGet(bytes);
     if (pool.addAndGet(bytes) > poolBytes && bytes > 0) {
       throw new HengeException(

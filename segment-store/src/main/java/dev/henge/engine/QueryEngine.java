@@ -26,23 +26,21 @@ public final class QueryEngine implements AutoCloseable {
   }
 
   /** Returns the whole reply, as Druid's JSON. */
-  public byte[] answer(Query query, DataView data, Deadline deadline) {
+  public byte[] answer(Query query, DataSources sources, Deadline deadline) {
     try (QueryBudget budget = new QueryBudget(pool, poolBytes, deadline)) {
-      ReplyWriter reply = new ReplyWriter(query.scope(), data, budget);
-      NativeQueries queries =
-          new NativeQueries(new Grouper(data.tables(), workers, dictionaries, budget), reply);
-      if (query instanceof Query.Timeseries timeseries) {
-        queries.timeseries(timeseries);
-      } else if (query instanceof Query.TopN topN) {
-        queries.topN(topN);
-      } else if (query instanceof Query.GroupBy groupBy) {
-        queries.groupBy(groupBy);
-      } else {
-        queries.search((Query.Search) query);
-      }
-      return reply.finish();
+      return new QueryRun(sources, workers, dictionaries, budget).reply(query);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Returns the result as values. Except for a scan, the first column is the time of each row's
+   * bucket.
+   */
+  public Rows rows(Query query, DataSources sources, Deadline deadline) {
+    try (QueryBudget budget = new QueryBudget(pool, poolBytes, deadline)) {
+      return new QueryRun(sources, workers, dictionaries, budget).rows(query);
     }
   }
 

@@ -1,44 +1,93 @@
 package dev.henge.engine;
 
+import dev.henge.query.Query;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntComparator;
 import it.unimi.dsi.fastutil.ints.IntHeapPriorityQueue;
 import java.util.Arrays;
 import java.util.List;
 
-/** Picks the first groups by some order, without sorting the rest. */
+/** Picks the first rows by some order, without sorting the rest. */
 final class Ranking {
+  private static final int CHECK_EVERY_COMPARISONS = 1 << 16;
+
   private Ranking() {}
 
   /** Returns the first {@code count} candidates in order. It may rearrange {@code candidates}. */
-  static int[] first(long count, int[] candidates, List<IntComparator> criteria) {
-    IntComparator[] chain = criteria.toArray(IntComparator[]::new);
-    IntComparator order =
-        (a, b) -> {
-          for (IntComparator criterion : chain) {
-            int result = criterion.compare(a, b);
-            if (result != 0) {
-              return result;
-            }
-          }
-          return 0;
-        };
+  static int[] first(
+      long count, int[] candidates, List<IntComparator> criteria, QueryBudget budget) {
+    IntComparator order = chain(criteria, budget);
     if (count >= candidates.length / 4) {
       IntArrays.mergeSort(candidates, order);
       return Arrays.copyOf(candidates, (int) Math.min(count, candidates.length));
     }
-    IntHeapPriorityQueue kept =
-        new IntHeapPriorityQueue(Arrays.copyOf(candidates, (int) count), order.reversed());
-    for (int i = (int) count; i < candidates.length; i++) {
-      if (order.compare(candidates[i], kept.firstInt()) < 0) {
+    Best best = new Best(count, order);
+    for (int candidate : candidates) {
+      best.offer(candidate);
+    }
+    return best.drain();
+  }
+
+  static int[] page(int[] ordered, Query.Page page) {
+    return Arrays.copyOfRange(
+        ordered,
+        Math.min(page.offset(), ordered.length),
+        (int) Math.min(page.end(), ordered.length));
+  }
+
+  /** Tries each criterion in turn. A long sort stops when its query's time is up. */
+  static IntComparator chain(List<IntComparator> criteria, QueryBudget budget) {
+    IntComparator[] chain = criteria.toArray(IntComparator[]::new);
+    int[] comparisons = {0};
+    return (a, b) -> {
+      if (++comparisons[0] % CHECK_EVERY_COMPARISONS == 0) {
+        budget.checkTime();
+      }
+      for (IntComparator criterion : chain) {
+        int result = criterion.compare(a, b);
+        if (result != 0) {
+          return result;
+        }
+      }
+      return 0;
+    };
+  }
+
+  /** The first so many of the rows offered. */
+  static final class Best {
+    private final long count;
+    private final IntComparator order;
+    private final IntHeapPriorityQueue kept;
+
+    Best(long count, IntComparator order) {
+      this.count = count;
+      this.order = order;
+      kept = new IntHeapPriorityQueue(order.reversed());
+    }
+
+    boolean isFull() {
+      return kept.size() >= count;
+    }
+
+    int worst() {
+      return kept.firstInt();
+    }
+
+    void offer(int row) {
+      if (!isFull()) {
+        kept.enqueue(row);
+      } else if (order.compare(row, worst()) < 0) {
         kept.dequeueInt();
-        kept.enqueue(candidates[i]);
+        kept.enqueue(row);
       }
     }
-    int[] first = new int[(int) count];
-    for (int i = first.length - 1; i >= 0; i--) {
-      first[i] = kept.dequeueInt();
+
+    int[] drain() {
+      int[] first = new int[kept.size()];
+      for (int i = first.length - 1; i >= 0; i--) {
+        first[i] = kept.dequeueInt();
+      }
+      return first;
     }
-    return first;
   }
 }

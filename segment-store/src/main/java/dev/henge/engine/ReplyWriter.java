@@ -1,15 +1,17 @@
 package dev.henge.engine;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.henge.column.ObjectColumns;
+import dev.henge.column.ValueType;
 import dev.henge.json.Json;
 import dev.henge.query.Query;
-import dev.henge.time.Granularity;
-import dev.henge.time.Interval;
 import dev.henge.time.Timestamps;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.joda.time.DateTimeZone;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,54 +22,82 @@ final class ReplyWriter {
 
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final QueryBudget budget;
-  private final Query.Scope scope;
-  private final List<Interval> covered;
-  final JsonGenerator json;
+  private final DateTimeZone zone;
+  private final JsonGenerator json;
   private int rows;
   private int accountedBytes;
 
-  ReplyWriter(Query.Scope scope, DataView data, QueryBudget budget) throws IOException {
-    this.scope = scope;
+  ReplyWriter(DateTimeZone zone, QueryBudget budget) throws IOException {
+    this.zone = zone;
     this.budget = budget;
-    covered = data.span().clip(scope.intervals());
     json = Json.MAPPER.createGenerator(bytes);
     json.writeStartArray();
   }
 
-  /**
-   * The start of every bucket between the datasource's first and last row that the query covers.
-   */
-  long[] coveredBuckets() {
-    return TimeBuckets.list(scope.granularity(), covered);
-  }
-
-  /**
-   * Opens an object with a bucket's time. The single bucket of {@code all} starts with the data.
-   */
-  void startBucket(long bucketStart) throws IOException {
-    json.writeStartObject();
-    writeTime(bucketStart, covered.isEmpty() ? scope.intervals() : covered);
-  }
-
-  /** Opens a groupBy row, whose single bucket for {@code all} starts with the query. */
-  void startRow(long bucketStart) throws IOException {
-    json.writeStartObject();
-    json.writeStringField("version", "v1");
-    writeTime(bucketStart, scope.intervals());
-  }
-
-  void writeOutputs(Groups groups, int group) throws IOException {
-    json.writeStartObject();
-    for (Map.Entry<String, Values> output : groups.outputs().entrySet()) {
-      json.writeFieldName(output.getKey());
-      writeValue(output.getValue().get(group));
+  /** {@code {timestamp, result: {...}}} for each row. A grand total has no time. */
+  void writeResults(Frame frame, boolean hasTimes) throws IOException {
+    for (int row = 0; row < frame.size(); row++) {
+      json.writeStartObject();
+      json.writeStringField(
+          "timestamp", hasTimes ? Timestamps.format(frame.time(row), zone) : null);
+      json.writeFieldName("result");
+      writeObject(frame, row);
+      json.writeEndObject();
     }
-    json.writeEndObject();
-    if (++rows % CHECK_EVERY_ROWS == 0 || bytes.size() > 2 * accountedBytes + (1 << 20)) {
-      budget.checkTime();
-      budget.take(
-          3L * (bytes.size() - accountedBytes)); // the buffer doubles, and is copied at the end
-      accountedBytes = bytes.size();
+  }
+
+  /** {@code {timestamp, result: [...]}} for each of the times, by which the rows are ordered. */
+  void writeLists(Frame frame, long[] times) throws IOException {
+    int row = 0;
+    for (long time : times) {
+      json.writeStartObject();
+      json.writeStringField("timestamp", Timestamps.format(time, zone));
+      json.writeArrayFieldStart("result");
+      for (; row < frame.size() && frame.time(row) == time; row++) {
+        writeObject(frame, row);
+      }
+      json.writeEndArray();
+      json.writeEndObject();
+    }
+  }
+
+  void writeGroups(Frame frame, Query.GroupBy query) throws IOException {
+    String stamp = "";
+    for (int row = 0; row < frame.size(); row++) {
+      if (query.repliesWithArrays()) {
+        writeArray(frame, row, !query.scope().isOneBucket());
+        continue;
+      }
+      stamp =
+          row > 0 && frame.time(row) == frame.time(row - 1)
+              ? stamp
+              : Timestamps.format(frame.time(row), zone);
+      json.writeStartObject();
+      json.writeStringField("version", "v1");
+      json.writeStringField("timestamp", stamp);
+      json.writeFieldName("event");
+      writeObject(frame, row);
+      json.writeEndObject();
+    }
+  }
+
+  void writeScan(Frame frame, Query.Scan query) throws IOException {
+    for (int from = 0, to; from < frame.size(); from = to) {
+      to = (int) Math.min(frame.size(), (long) from + query.batchSize());
+      json.writeStartObject();
+      json.writeNullField("segmentId");
+      json.writeObjectField("columns", frame.outputs().keySet());
+      json.writeArrayFieldStart("events");
+      for (int row = from; row < to; row++) {
+        if (query.isCompact()) {
+          writeArray(frame, row, false);
+        } else {
+          writeObject(frame, row);
+        }
+      }
+      json.writeEndArray();
+      writeSignature(frame, from, to);
+      json.writeEndObject();
     }
   }
 
@@ -77,10 +107,52 @@ final class ReplyWriter {
     return bytes.toByteArray();
   }
 
-  private void writeTime(long bucketStart, List<Interval> forAll) throws IOException {
-    long millis =
-        scope.granularity() instanceof Granularity.All ? forAll.get(0).start() : bucketStart;
-    json.writeStringField("timestamp", Timestamps.format(millis, scope.granularity().zone()));
+  private void writeSignature(Frame frame, int from, int to) throws IOException {
+    json.writeArrayFieldStart("rowSignature");
+    for (Map.Entry<String, Values> output : frame.outputs().entrySet()) {
+      ValueType type =
+          ObjectColumns.typeOf(
+              IntStream.range(from, to)
+                  .mapToObj(output.getValue()::shown)
+                  .filter(Objects::nonNull)
+                  .limit(1)
+                  .toArray());
+      json.writeStartObject();
+      json.writeStringField("name", output.getKey());
+      json.writeObjectField("type", type);
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
+  private void writeObject(Frame frame, int row) throws IOException {
+    json.writeStartObject();
+    for (Map.Entry<String, Values> output : frame.outputs().entrySet()) {
+      json.writeFieldName(output.getKey());
+      writeValue(output.getValue().shown(row));
+    }
+    json.writeEndObject();
+    account();
+  }
+
+  private void writeArray(Frame frame, int row, boolean startsWithTime) throws IOException {
+    json.writeStartArray();
+    if (startsWithTime) {
+      json.writeNumber(frame.time(row));
+    }
+    for (Values values : frame.outputs().values()) {
+      writeValue(values.shown(row));
+    }
+    json.writeEndArray();
+    account();
+  }
+
+  private void account() {
+    if (++rows % CHECK_EVERY_ROWS == 0 || bytes.size() > accountedBytes + (1 << 20)) {
+      budget.spend(
+          3L * (bytes.size() - accountedBytes)); // the buffer doubles, and is copied at the end
+      accountedBytes = bytes.size();
+    }
   }
 
   private void writeValue(@Nullable Object value) throws IOException {

@@ -2,7 +2,7 @@ package dev.henge.engine;
 
 import dev.henge.column.Batch;
 import dev.henge.column.Cells;
-import dev.henge.filter.CellRange;
+import dev.henge.predicate.CellRange;
 import java.util.List;
 import java.util.function.LongPredicate;
 

@@ -1,5 +1,6 @@
 package dev.henge.engine;
 
+import dev.henge.column.ArrayCells;
 import dev.henge.column.BitmapIndex;
 import dev.henge.column.Cells;
 import dev.henge.column.Column;
@@ -7,9 +8,11 @@ import dev.henge.column.DerivedCells;
 import dev.henge.column.NumericColumn;
 import dev.henge.column.StringColumn;
 import dev.henge.column.Table;
-import dev.henge.filter.CellRange;
+import dev.henge.expression.Binder;
+import dev.henge.expression.Expression;
 import dev.henge.filter.FilterCompiler;
-import dev.henge.filter.ValuePredicate;
+import dev.henge.predicate.CellRange;
+import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.Dictionary;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -18,13 +21,13 @@ import java.util.function.LongPredicate;
 
 /** Binds filters to one table, through its bitmaps where it has them. */
 final class RowMatchers extends FilterCompiler<RowMatcher> {
-  /** Opening one bitmap costs about as much as scanning this many rows. */
-  private static final int ROWS_PER_BITMAP = 100;
 
   private final Table table;
+  private final Binder binder;
   private final QueryBudget budget;
 
-  RowMatchers(Table table, QueryBudget budget) {
+  RowMatchers(Table table, Binder binder, QueryBudget budget) {
+    this.binder = binder;
     this.table = table;
     this.budget = budget;
   }
@@ -48,9 +51,9 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
   }
 
   @Override
-  protected RowMatcher match(String name, ValuePredicate predicate, boolean nullPasses) {
+  protected RowMatcher match(Expression input, ValuePredicate predicate, boolean nullPasses) {
     budget.checkTime();
-    Column column = Conversions.plain(table, name);
+    Column column = binder.plain(input);
     if (column instanceof StringColumn strings) {
       BitSet ids = predicate.matchingIds(strings.dictionary());
       ids.set(Dictionary.NULL_ID, nullPasses);
@@ -92,13 +95,13 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
     }
     BitmapIndex index = column.index();
     if (index != null) {
-      int affordable = 1 + table.rowCount() / ROWS_PER_BITMAP;
-      if (!column.hasLists() && size - matching < Math.min(matching, affordable)) {
-        ids.flip(0, size);
-        return not(marked(index, ids));
-      }
-      if (matching <= affordable) {
-        return marked(index, ids);
+      boolean isInverted = !column.hasLists() && size - matching < matching;
+      BitSet fewer = (BitSet) ids.clone();
+      fewer.flip(0, isInverted ? size : 0);
+      long[] words = index.rowsWithAny(fewer, table.rowCount());
+      if (words != null) {
+        budget.spend((long) Long.BYTES * words.length);
+        return isInverted ? not(new RowMatcher.Marked(words)) : new RowMatcher.Marked(words);
       }
     }
     int first = ids.nextSetBit(0);
@@ -106,20 +109,15 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
       return passing(column.cells(), new CellRange(first, ids.length() - 1));
     }
     int lists = column.lists().size();
-    budget.take((long) Long.BYTES * (lists + size));
+    budget.spend((long) Long.BYTES * (lists + size));
     long[] matches = new long[lists + size];
     for (int cell = -lists; cell < size; cell++) {
       for (int i = 0; i < column.valueCount(cell); i++) {
         matches[cell + lists] |= ids.get(column.valueId(cell, i)) ? 1 : 0;
       }
     }
-    return passing(new DerivedCells.LookedUp(column.cells(), matches, -lists), new CellRange(1, 1));
-  }
-
-  private RowMatcher marked(BitmapIndex index, BitSet ids) {
-    long[] words = new long[(table.rowCount() + Long.SIZE - 1) / Long.SIZE];
-    budget.take((long) Long.BYTES * words.length);
-    ids.stream().forEach(id -> index.markRows(id, words));
-    return new RowMatcher.Marked(words);
+    return passing(
+        new DerivedCells.LookedUp(column.cells(), new ArrayCells(matches, 0, 1), -lists),
+        new CellRange(1, 1));
   }
 }

@@ -1,6 +1,7 @@
 package dev.henge.engine;
 
 import dev.henge.aggregator.Aggregator;
+import dev.henge.group.KeyLayout;
 import java.util.List;
 
 /**
@@ -18,7 +19,6 @@ record ScanPlan(
   /** Whether the aggregator at {@code position} has a value in every row that the query selects. */
   boolean seesEveryRow(int position) {
     return tables.stream()
-        .allMatch(
-            table -> table.selection().measures().get(position).matcher().equals(RowMatcher.ALL));
+        .allMatch(table -> table.measures().get(position).matcher().equals(RowMatcher.ALL));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.henge.aggregator.Aggregator;
 import dev.henge.column.Batch;
 import dev.henge.column.Cells;
+import dev.henge.group.GroupTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -56,7 +57,7 @@ final class Scanner {
     if (start == to) {
       return;
     }
-    selectForMeasures(selection.measures());
+    selectForMeasures(source.measures());
     Cells times = selection.table().times();
     while (start < to) {
       long time = times.get(start);
@@ -133,7 +134,7 @@ final class Scanner {
     table.assign(keys, isOneGroup ? 1 : rows.count(), groups);
     makeRoom();
     for (int i = 0; i < accumulators.size(); i++) {
-      Measure measure = source.selection().measures().get(i);
+      Measure measure = source.measures().get(i);
       Batch kept =
           takesAll(measure.matcher()) ? rows : keep(rows, requireNonNull(selectedByMeasure[i]));
       if (kept.count() > 0 && isOneGroup) {
@@ -180,7 +181,7 @@ final class Scanner {
     for (Accumulator accumulator : accumulators) {
       bytes += accumulator.memoryBytes();
     }
-    budget.take(bytes - accountedBytes);
+    budget.spend(bytes - accountedBytes);
     accountedBytes = bytes;
   }
 }

@@ -1,11 +1,16 @@
 package dev.henge.engine;
 
-import dev.henge.aggregator.Aggregator;
+import dev.henge.column.Batch;
 import dev.henge.column.Table;
+import dev.henge.expression.Binder;
+import dev.henge.expression.Expression;
+import dev.henge.filter.Filter;
 import dev.henge.filter.FilterParser;
 import dev.henge.query.Query;
 import dev.henge.time.Interval;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -16,21 +21,15 @@ import org.jspecify.annotations.Nullable;
  * @param ranges pairs of a first row and an end row
  * @param spans the times that those rows can have
  */
-record Selection(
-    Table table, int[] ranges, List<Interval> spans, RowMatcher matcher, List<Measure> measures) {
+record Selection(Table table, int[] ranges, List<Interval> spans, RowMatcher matcher) {
   /** Returns null if no row can match. */
-  static @Nullable Selection of(
-      Table table, Query.Scope scope, List<Aggregator> aggregators, QueryBudget budget) {
+  static @Nullable Selection of(Table table, Query.Scope scope, QueryBudget budget) {
     List<Interval> spans = table.span().clip(scope.intervals());
     if (spans.isEmpty()) {
       return null;
     }
-    RowMatchers matchers = new RowMatchers(table, budget);
-    // Bound first, so that a query that misuses a column fails whether or not any row matches.
-    List<Measure> measures =
-        aggregators.stream().map(aggregator -> Measure.bind(aggregator, table, matchers)).toList();
-    RowMatcher matcher = matchers.compile(scope.filter());
     int[] ranges = {0, table.rowCount()};
+    Filter filter = scope.filter();
     if (table.isSortedByTime()) {
       ranges =
           spans.stream()
@@ -38,17 +37,61 @@ record Selection(
               .mapToInt(millis -> table.times().ceiling(millis, 0, table.rowCount()))
               .toArray();
     } else {
-      matcher =
-          matchers.all(List.of(matchers.compile(FilterParser.during(Table.TIME, spans)), matcher));
+      filter =
+          new Filter.And(
+              List.of(FilterParser.during(Expression.column(Table.TIME), spans), filter));
     }
-    return matcher.equals(RowMatcher.NONE)
-        ? null
-        : new Selection(table, ranges, spans, matcher, measures);
+    Binder binder = new Selection(table, ranges, spans, RowMatcher.ALL).binder(scope, budget);
+    RowMatcher matcher = new RowMatchers(table, binder, budget).compile(filter);
+    return matcher.equals(RowMatcher.NONE) ? null : new Selection(table, ranges, spans, matcher);
   }
 
+  /** A stretch of at most {@link RowWindow#MAX_ROWS} rows. */
+  record Stretch(int from, int to) {}
+
+  List<Stretch> stretches() {
+    List<Stretch> stretches = new ArrayList<>();
+    for (int i = 0; i < ranges.length; i += 2) {
+      for (int from = ranges[i]; from < ranges[i + 1]; from += RowWindow.MAX_ROWS) {
+        stretches.add(new Stretch(from, Math.min(from + RowWindow.MAX_ROWS, ranges[i + 1])));
+      }
+    }
+    return stretches;
+  }
+
+  /** How many rows lie in the query's intervals, at most. */
   long rowCount() {
     return IntStream.range(0, ranges.length / 2)
         .mapToLong(i -> ranges[2 * i + 1] - ranges[2 * i])
         .sum();
+  }
+
+  /** Gives {@code action} the selected rows of one stretch. */
+  void forEachBatch(Stretch stretch, Consumer<Batch> action) {
+    Scratch scratch = new Scratch();
+    RowWindow rows = new RowWindow().selectAll(stretch.from, stretch.to);
+    matcher.narrow(rows, scratch);
+    for (int next = rows.next(stretch.from); next < stretch.to; ) {
+      next = rows.list(next, stretch.to, scratch.batch);
+      action.accept(scratch.batch);
+    }
+  }
+
+  /** Binds expressions whose values are needed for the selected rows only. */
+  Binder binder(Query.Scope scope, QueryBudget budget) {
+    return new Binder(
+        table,
+        scope.virtualColumns(),
+        new Binder.Scope() {
+          @Override
+          public void forEachBatch(Consumer<Batch> action) {
+            stretches().forEach(stretch -> Selection.this.forEachBatch(stretch, action));
+          }
+
+          @Override
+          public void spend(long bytes) {
+            budget.spend(bytes);
+          }
+        });
   }
 }

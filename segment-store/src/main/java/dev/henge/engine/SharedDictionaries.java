@@ -4,6 +4,7 @@ import dev.henge.text.Dictionary;
 import dev.henge.text.DictionaryBuilder;
 import dev.henge.text.Utf8;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * as numbers and only the winners are ever decoded. Each table's translation is made once and kept.
  */
 final class SharedDictionaries {
-  private record Key(String datasource, String column) {}
+  private record Key(List<String> datasources, String column) {}
 
   private final Map<Key, Shared> columns = new ConcurrentHashMap<>();
   private final long limitBytes;
@@ -22,12 +23,12 @@ final class SharedDictionaries {
     this.limitBytes = limitBytes;
   }
 
-  Shared of(String datasource, String column) {
+  Shared of(List<String> datasources, String column) {
     // Everything here can be rebuilt, and running queries keep what they already hold.
     if (columns.values().stream().mapToLong(shared -> shared.memoryBytes).sum() > limitBytes) {
       columns.clear();
     }
-    return columns.computeIfAbsent(new Key(datasource, column), key -> new Shared());
+    return columns.computeIfAbsent(new Key(datasources, column), key -> new Shared());
   }
 
   /** The ids of one column. They only ever grow. */

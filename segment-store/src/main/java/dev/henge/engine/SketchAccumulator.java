@@ -7,6 +7,7 @@ import dev.henge.column.Batch;
 import dev.henge.column.SketchColumn;
 import dev.henge.sketch.Sketch;
 import dev.henge.sketch.SketchRows;
+import dev.henge.sketch.SketchValue;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +47,7 @@ final class SketchAccumulator implements Accumulator {
     }
   }
 
-  Sketch sketch(int group) {
+  private Sketch sketch(int group) {
     Sketch sketch = sketches[group];
     if (sketch == null) {
       sketch = fold.type().newSketch();
@@ -73,6 +74,6 @@ final class SketchAccumulator implements Accumulator {
   @Override
   public Values values(int groupCount) {
     return Values.cached(
-        groupCount + 1, group -> sketch(group).summary(fold.rounds()), Values::compareNaturally);
+        groupCount + 1, group -> new SketchValue(fold.type(), sketch(group), fold.rounds()));
   }
 }

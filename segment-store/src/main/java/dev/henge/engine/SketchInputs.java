@@ -20,9 +20,10 @@ final class SketchInputs {
 
   static SketchColumn of(Column stored, Fold.Sketched fold) {
     SketchType.Family family = fold.type().family();
-    if (stored instanceof SketchColumn sketches) {
+    if (stored instanceof SketchColumn sketches
+        && (sketches.type().family() == family || sketches.summaries() == null)) {
       if (sketches.type().family() != family) {
-        throw Conversions.mismatch(fold.field(), sketches);
+        throw sketches.misused(fold.input().columns());
       }
       return sketches;
     }

@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.henge.column.Batch;
 import dev.henge.column.Column;
 import dev.henge.column.StringColumn;
-import dev.henge.column.Table;
 import dev.henge.column.ValueType;
+import dev.henge.group.GroupTable;
+import dev.henge.group.KeyLayout;
 import dev.henge.text.Dictionary;
 import dev.henge.text.DictionaryBuilder;
 import dev.henge.text.Utf8;
@@ -19,13 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Groups on dictionary ids that all of a query's tables share. */
 final class StringKey implements DimensionKey {
-  private final IdentityHashMap<Table, Encoder> encoders = new IdentityHashMap<>();
+  private final IdentityHashMap<BoundTable, Encoder> encoders = new IdentityHashMap<>();
   private final ValueType output;
   private final Dictionary dictionary;
   private final KeyLayout.Digit digit;
 
   StringKey(
-      IdentityHashMap<Table, Column> columns,
+      IdentityHashMap<BoundTable, Column> columns,
       ValueType output,
       KeyLayout layout,
       Supplier<SharedDictionaries.Shared> cached) {
@@ -37,7 +38,8 @@ final class StringKey implements DimensionKey {
     DictionaryBuilder numbers = new DictionaryBuilder();
     columns.forEach(
         (table, column) -> {
-          StringColumn strings = Conversions.toStrings(column, table.rowCount());
+          StringColumn strings =
+              Conversions.toStrings(column, table.selection().table().rowCount());
           encoders.put(
               table,
               new Encoder(
@@ -62,7 +64,7 @@ final class StringKey implements DimensionKey {
   }
 
   @Override
-  public @Nullable KeyEncoder encoder(Table table) {
+  public @Nullable KeyEncoder encoder(BoundTable table) {
     return encoders.get(table);
   }
 

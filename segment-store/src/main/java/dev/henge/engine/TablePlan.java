@@ -13,7 +13,11 @@ import java.util.List;
  * @param lists the dimensions that have rows with several values
  */
 record TablePlan(
-    Selection selection, Timing timing, List<KeyEncoder> encoders, List<StringKey.Encoder> lists) {
+    Selection selection,
+    List<Measure> measures,
+    Timing timing,
+    List<KeyEncoder> encoders,
+    List<StringKey.Encoder> lists) {
   /** Below this, finding where a bucket ends costs more than reading each row's time. */
   private static final int SHORTEST_RUN = 64;
 
@@ -27,7 +31,8 @@ record TablePlan(
     PER_ROW
   }
 
-  static TablePlan of(Selection selection, TimeBuckets buckets, List<DimensionKey> dimensions) {
+  static TablePlan of(BoundTable bound, TimeBuckets buckets, List<DimensionKey> dimensions) {
+    Selection selection = bound.selection();
     Table table = selection.table();
     List<Interval> spans = selection.spans();
     long bucketCount =
@@ -46,13 +51,13 @@ record TablePlan(
       encoders.add(buckets.encoder(table.times()));
     }
     for (DimensionKey dimension : dimensions) {
-      KeyEncoder encoder = dimension.encoder(table);
+      KeyEncoder encoder = dimension.encoder(bound);
       if (encoder instanceof StringKey.Encoder strings && strings.column.hasLists()) {
         lists.add(strings);
       } else if (encoder != null) {
         encoders.add(encoder);
       }
     }
-    return new TablePlan(selection, timing, encoders, lists);
+    return new TablePlan(selection, bound.measures(), timing, encoders, lists);
   }
 }

@@ -3,6 +3,8 @@ package dev.henge.engine;
 import dev.henge.column.Cells;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import dev.henge.group.GroupTable;
+import dev.henge.group.KeyLayout;
 import dev.henge.time.Granularity;
 import dev.henge.time.Interval;
 import it.unimi.dsi.fastutil.longs.LongArrayList;

@@ -1,6 +1,9 @@
 package dev.henge.engine;
 
 import dev.henge.column.ValueType;
+import dev.henge.expression.MultiValue;
+import dev.henge.expression.Scalars;
+import dev.henge.sketch.SketchValue;
 import dev.henge.text.TextOrdering;
 import it.unimi.dsi.fastutil.ints.IntComparator;
 import java.util.Comparator;
@@ -10,23 +13,40 @@ import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One output column of a query's groups. A value is made only when it is asked for.
+ * One output of a frame. A value is made only when it is asked for.
  *
- * @param order the natural order of two groups, nulls first
+ * @param order the natural order of two rows, nulls first
  */
 record Values(Reader reader, IntComparator order) {
-  /** Gives a group's value as a reply shows it: a string, a number, a list of numbers, or null. */
+  private static final Comparator<@Nullable Object> NATURAL =
+      Comparator.nullsFirst(Scalars::compare);
+
+  /** Gives a row's value: a string, a number, a list, a {@link SketchValue} or null. */
   interface Reader {
-    @Nullable Object get(int group);
+    @Nullable Object get(int row);
   }
 
-  @Nullable Object get(int group) {
-    return reader.get(group);
+  @Nullable Object get(int row) {
+    return reader.get(row);
+  }
+
+  /** The value as a reply shows it. */
+  @Nullable Object shown(int row) {
+    return shown(get(row));
+  }
+
+  private static @Nullable Object shown(@Nullable Object value) {
+    return MultiValue.unwrap(SketchValue.shown(value));
+  }
+
+  static Values of(Reader reader) {
+    return new Values(
+        reader, (a, b) -> NATURAL.compare(shown(reader.get(a)), shown(reader.get(b))));
   }
 
   static Values ofCells(ValueType type, IntPredicate isNull, IntToLongFunction cell) {
     return new Values(
-        group -> isNull.test(group) ? null : type.box(cell.applyAsLong(group)),
+        row -> isNull.test(row) ? null : type.box(cell.applyAsLong(row)),
         (a, b) -> {
           boolean hasA = !isNull.test(a);
           boolean hasB = !isNull.test(b);
@@ -36,35 +56,23 @@ record Values(Reader reader, IntComparator order) {
         });
   }
 
-  /** Computes each group's value at most once, since sorting asks for it many times. */
-  static Values cached(int groupCount, Reader source, Comparator<Object> order) {
-    @Nullable Object[] cache = new Object[groupCount];
-    Reader reader =
-        group -> {
-          if (cache[group] == null) {
-            cache[group] = source.get(group);
+  /** Computes each row's value at most once, since sorting asks for it many times. */
+  static Values cached(int rowCount, Reader source) {
+    Object none = new Object();
+    Object[] cache = new Object[rowCount];
+    return of(
+        row -> {
+          if (cache[row] == null) {
+            cache[row] = Objects.requireNonNullElse(source.get(row), none);
           }
-          return cache[group];
-        };
-    Comparator<@Nullable Object> nullsFirst = Comparator.nullsFirst(order);
-    return new Values(reader, (a, b) -> nullsFirst.compare(reader.get(a), reader.get(b)));
+          return none.equals(cache[row]) ? null : cache[row];
+        });
   }
 
-  /** Orders numbers by value, and anything else by its text. */
-  static int compareNaturally(Object a, Object b) {
-    if (a instanceof Long x && b instanceof Long y) {
-      return x.compareTo(y);
-    }
-    if (a instanceof Number x && b instanceof Number y) {
-      return Double.compare(x.doubleValue(), y.doubleValue());
-    }
-    return TextOrdering.LEXICOGRAPHIC.compare(a.toString(), b.toString());
-  }
-
-  Values asText(int groupCount, TextOrdering textOrder) {
-    return cached(
-        groupCount,
-        group -> Objects.toString(get(group), null),
-        (a, b) -> textOrder.compare((String) a, (String) b));
+  Values asText(int rowCount, TextOrdering textOrder) {
+    Values text = cached(rowCount, row -> Objects.toString(get(row), null));
+    Comparator<@Nullable String> nullsFirst = Comparator.nullsFirst(textOrder);
+    return new Values(
+        text.reader, (a, b) -> nullsFirst.compare((String) text.get(a), (String) text.get(b)));
   }
 }

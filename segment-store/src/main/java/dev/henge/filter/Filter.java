@@ -1,5 +1,7 @@
 package dev.henge.filter;
 
+import dev.henge.expression.Expression;
+import dev.henge.predicate.ValuePredicate;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -11,43 +13,47 @@ public sealed interface Filter {
   Filter TRUE = new And(List.of());
   Filter FALSE = new Or(List.of());
 
-  /** The names of the columns that the filter reads. */
-  Stream<String> columns();
+  /** What the filter reads. */
+  Stream<Expression> inputs();
 
   record And(List<Filter> filters) implements Filter {
     @Override
-    public Stream<String> columns() {
-      return filters.stream().flatMap(Filter::columns);
+    public Stream<Expression> inputs() {
+      return filters.stream().flatMap(Filter::inputs);
     }
   }
 
   record Or(List<Filter> filters) implements Filter {
     @Override
-    public Stream<String> columns() {
-      return filters.stream().flatMap(Filter::columns);
+    public Stream<Expression> inputs() {
+      return filters.stream().flatMap(Filter::inputs);
     }
   }
 
   record Not(Filter filter) implements Filter {
     @Override
-    public Stream<String> columns() {
-      return filter.columns();
+    public Stream<Expression> inputs() {
+      return filter.inputs();
     }
   }
 
   /** False, and never unknown, where the filter is not true. */
   record IsTrue(Filter filter) implements Filter {
     @Override
-    public Stream<String> columns() {
-      return filter.columns();
+    public Stream<Expression> inputs() {
+      return filter.inputs();
     }
   }
 
-  /** True if the predicate holds for any of the row's values in the column. */
-  record Match(String column, ValuePredicate predicate) implements Filter {
+  /** True if the predicate holds for any of the input's values in the row. */
+  record Match(Expression input, ValuePredicate predicate) implements Filter {
+    public Match(String column, ValuePredicate predicate) {
+      this(Expression.column(column), predicate);
+    }
+
     @Override
-    public Stream<String> columns() {
-      return Stream.of(column);
+    public Stream<Expression> inputs() {
+      return Stream.of(input);
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.henge.filter;
 
+import dev.henge.expression.Expression;
+import dev.henge.predicate.ValuePredicate;
 import java.util.List;
 
 /**
@@ -18,10 +20,8 @@ public abstract class FilterCompiler<T> {
 
   protected abstract T not(T test);
 
-  /**
-   * Tests whether any of a row's values in the column matches, or is null when {@code nullPasses}.
-   */
-  protected abstract T match(String column, ValuePredicate predicate, boolean nullPasses);
+  /** Tests whether any of a row's values matches, or is null when {@code nullPasses}. */
+  protected abstract T match(Expression input, ValuePredicate predicate, boolean nullPasses);
 
   public final T compile(Filter filter) {
     return compile(filter, false);
@@ -42,6 +42,6 @@ public abstract class FilterCompiler<T> {
     }
     Filter.Match match = (Filter.Match) filter;
     return match(
-        match.column(), match.predicate(), unknownPasses || match.predicate().matchesNull());
+        match.input(), match.predicate(), unknownPasses || match.predicate().matchesNull());
   }
 }

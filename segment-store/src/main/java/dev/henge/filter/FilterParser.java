@@ -1,7 +1,17 @@
 package dev.henge.filter;
 
 import dev.henge.column.ValueType;
+import dev.henge.expression.Expression;
+import dev.henge.expression.language.ExpressionParser;
+import dev.henge.expression.language.ExtractionParser;
+import dev.henge.expression.language.LogicFunctions;
+import dev.henge.expression.language.Patterns;
 import dev.henge.json.JsonField;
+import dev.henge.lookup.Lookups;
+import dev.henge.predicate.Between;
+import dev.henge.predicate.Contains;
+import dev.henge.predicate.OneOf;
+import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.TextOrdering;
 import dev.henge.time.Interval;
 import java.util.ArrayList;
@@ -9,18 +19,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Druid's JSON filters. */
-public final class FilterParser {
-  private FilterParser() {}
-
-  /** Reads a filter that may be absent, which lets every row pass. */
-  public static Filter parseOptional(JsonField field) {
-    return field.isPresent() ? parse(field) : Filter.TRUE;
-  }
-
-  public static Filter parse(JsonField field) {
+public record FilterParser(Lookups lookups) {
+  public Filter parse(JsonField field) {
     JsonField type = field.require().get("type");
     field.ignore("filterTuning");
-    field.refuse("extractionFn");
+
     return field.finish(
         switch (type.text()) {
           case "true" -> Filter.TRUE;
@@ -30,8 +33,20 @@ public final class FilterParser {
           case "not" -> new Filter.Not(parse(field.get("field")));
           case "istrue" -> new Filter.IsTrue(parse(field.get("field")));
           case "isfalse" -> new Filter.IsTrue(new Filter.Not(parse(field.get("field"))));
+          case "isnottrue" -> new Filter.Not(new Filter.IsTrue(parse(field.get("field"))));
+          case "isnotfalse" ->
+              new Filter.Not(new Filter.IsTrue(new Filter.Not(parse(field.get("field")))));
+          case "expression" -> holds(ExpressionParser.parse(field.get("expression"), lookups));
+          case "columnComparison" -> allEqual(field.get("dimensions"));
+          case "like" ->
+              onDimension(field, Patterns.like(field.get("pattern"), field.get("escape"))::matches);
+          case "regex" -> {
+            var pattern = Patterns.regular(field.get("pattern"));
+            yield onDimension(field, text -> pattern.matcher(text.toString()).find());
+          }
           case "null" -> onColumn(field, OneOf.value(null));
-          case "selector" -> onDimension(field, OneOf.value(field.get("value").textOrNull()));
+          case "selector", "extraction" ->
+              onDimension(field, OneOf.value(field.get("value").textOrNull()));
           case "equals" ->
               onColumn(
                   field,
@@ -46,36 +61,56 @@ public final class FilterParser {
           case "bound" -> onDimension(field, bound(field));
           case "range" -> onColumn(field, range(field));
           case "interval" ->
-              during(
-                  field.get("dimension").text(),
-                  field.get("intervals").require().map(Interval::parse));
+              during(dimension(field), field.get("intervals").require().map(Interval::parse));
           case "search" -> onDimension(field, Contains.parse(field.get("query").require()));
           default -> throw type.unsupported();
         });
   }
 
-  /** Passes the rows whose value in the column is a time in one of the intervals. */
-  public static Filter during(String column, List<Interval> intervals) {
+  /** Passes the rows whose value is a time in one of the intervals. */
+  public static Filter during(Expression input, List<Interval> intervals) {
     return new Filter.Or(
         intervals.stream()
-            .<Filter>map(interval -> new Filter.Match(column, Between.of(interval)))
+            .<Filter>map(interval -> new Filter.Match(input, Between.of(interval)))
             .toList());
   }
 
-  private static List<Filter> parts(JsonField field) {
+  private static Filter holds(Expression condition) {
+    return new Filter.Match(Expression.call(LogicFunctions.TRUTH, condition), OneOf.value("1"));
+  }
+
+  private Filter allEqual(JsonField dimensions) {
+    List<Expression> inputs =
+        dimensions.map(dimension -> DimensionSpec.parse(dimension, lookups).input());
+    if (inputs.size() < 2) {
+      throw dimensions.invalid("must list at least two dimensions");
+    }
+    return new Filter.And(
+        inputs.stream()
+            .skip(1)
+            .map(other -> holds(LogicFunctions.same(inputs.get(0), other)))
+            .toList());
+  }
+
+  private Expression dimension(JsonField field) {
+    return new ExtractionParser(lookups)
+        .apply(field.get("extractionFn"), Expression.column(field.get("dimension").text()));
+  }
+
+  private List<Filter> parts(JsonField field) {
     JsonField parts = field.get("fields");
     if (parts.elements().isEmpty()) {
       throw parts.invalid("must list at least one filter");
     }
-    return parts.map(FilterParser::parse);
+    return parts.map(this::parse);
   }
 
   private static Filter onColumn(JsonField field, ValuePredicate predicate) {
     return new Filter.Match(field.get("column").text(), predicate);
   }
 
-  private static Filter onDimension(JsonField field, ValuePredicate predicate) {
-    return new Filter.Match(field.get("dimension").text(), predicate);
+  private Filter onDimension(JsonField field, ValuePredicate predicate) {
+    return new Filter.Match(dimension(field), predicate);
   }
 
   private static ValueType matchType(JsonField field) {
@@ -105,8 +140,13 @@ public final class FilterParser {
   }
 
   private static Between bound(JsonField field) {
-    field.refuse("alphaNumeric");
-    TextOrdering order = field.get("ordering").choiceOr(TextOrdering.LEXICOGRAPHIC);
+    TextOrdering order =
+        field
+            .get("ordering")
+            .choiceOr(
+                field.get("alphaNumeric").booleanOr(false)
+                    ? TextOrdering.ALPHANUMERIC
+                    : TextOrdering.LEXICOGRAPHIC);
     return between(field, "Strict", ValueType.STRING, order, order == TextOrdering.NUMERIC);
   }
 

@@ -1,6 +1,7 @@
 package dev.henge.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.text.Numerals;
@@ -8,6 +9,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,6 +34,11 @@ public final class JsonField {
 
   public static JsonField root(JsonNode document) {
     return new JsonField(document, "");
+  }
+
+  /** A lone value from somewhere other than a document, which errors call by the given name. */
+  public static JsonField named(String name, @Nullable String value) {
+    return new JsonField(value == null ? Json.MAPPER.nullNode() : TextNode.valueOf(value), name);
   }
 
   public JsonNode node() {
@@ -141,7 +148,17 @@ public final class JsonField {
     return elements;
   }
 
-  public <T> List<T> map(Function<JsonField, T> parser) {
+  /** Returns every child of an object by name. */
+  public Map<String, JsonField> children() {
+    if (isPresent() && !isObject()) {
+      throw expected("an object");
+    }
+    Map<String, JsonField> children = new LinkedHashMap<>();
+    node.fieldNames().forEachRemaining(name -> children.put(name, get(name)));
+    return children;
+  }
+
+  public <T extends @Nullable Object> List<T> map(Function<JsonField, T> parser) {
     return elements().stream().map(parser).toList();
   }
 

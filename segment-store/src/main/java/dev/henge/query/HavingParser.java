@@ -1,20 +1,18 @@
 package dev.henge.query;
 
-import dev.henge.filter.Between;
+import dev.henge.expression.Expression;
+import dev.henge.expression.language.ExtractionParser;
 import dev.henge.filter.Filter;
 import dev.henge.filter.FilterParser;
-import dev.henge.filter.OneOf;
 import dev.henge.json.JsonField;
+import dev.henge.lookup.Lookups;
+import dev.henge.predicate.Between;
+import dev.henge.predicate.OneOf;
 import dev.henge.text.TextOrdering;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a groupBy's {@code having} as a filter on the query's outputs. */
-final class HavingParser {
-  private final OutputNames names;
-
-  HavingParser(OutputNames names) {
-    this.names = names;
-  }
+record HavingParser(OutputNames names, Lookups lookups) {
 
   Filter parse(JsonField field) {
     JsonField type = field.require().get("type");
@@ -31,12 +29,16 @@ final class HavingParser {
           case "dimSelector" ->
               decided(
                   new Filter.Match(
-                      names.known(field.get("dimension")),
+                      new ExtractionParser(lookups)
+                          .apply(
+                              field.get("extractionFn"),
+                              Expression.column(names.known(field.get("dimension")))),
                       OneOf.value(field.get("value").textOrNull())));
           case "filter" -> {
             field.ignore("finalize");
-            yield decided(
-                names.known(FilterParser.parse(field.get("filter")), field.get("filter")));
+            Filter filter = new FilterParser(lookups).parse(field.get("filter"));
+            filter.inputs().forEach(input -> names.check(input, field.get("filter")));
+            yield decided(filter);
           }
           default -> throw type.unsupported();
         });

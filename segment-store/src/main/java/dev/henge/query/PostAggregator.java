@@ -1,4 +1,6 @@
 package dev.henge.query;
 
+import dev.henge.expression.Expression;
+
 /** A named value computed from a group's other values. */
-public record PostAggregator(String name, Formula formula) {}
+public record PostAggregator(String name, Expression expression) {}

@@ -1,57 +1,172 @@
 package dev.henge.query;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.henge.aggregator.AggregatorParser;
+import dev.henge.column.ValueType;
+import dev.henge.expression.BinaryOperator;
+import dev.henge.expression.Expression;
+import dev.henge.expression.Operation;
+import dev.henge.expression.Scalars;
+import dev.henge.expression.language.ExpressionParser;
+import dev.henge.expression.language.LogicFunctions;
 import dev.henge.json.JsonField;
+import dev.henge.lookup.Lookups;
+import dev.henge.query.OutputNames.Kind;
+import dev.henge.sketch.HllSketch;
+import dev.henge.sketch.QuantilesSketch;
+import dev.henge.sketch.SetOperation;
+import dev.henge.sketch.Sketch;
 import dev.henge.sketch.SketchType;
+import dev.henge.sketch.SketchValue;
 import dev.henge.text.Numerals;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.DoubleBinaryOperator;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Reads Druid's JSON post-aggregators. */
-final class PostAggregatorParser {
-  private final OutputNames names;
-
-  PostAggregatorParser(OutputNames names) {
-    this.names = names;
-  }
+/** Reads Druid's JSON post-aggregators as expressions over a group's outputs. */
+record PostAggregatorParser(OutputNames names, Lookups lookups) {
+  private record Typed(Expression expression, Kind kind) {}
 
   PostAggregator parse(JsonField field) {
-    PostAggregator parsed = new PostAggregator(field.get("name").text(), formula(field));
-    names.define(parsed.name(), names.isNumber(parsed.formula()), field);
-    return parsed;
+    String name = field.require().get("name").text();
+    Typed parsed = typed(field);
+    names.define(name, parsed.kind, field);
+    return new PostAggregator(name, parsed.expression);
   }
 
-  private Formula formula(JsonField field) {
+  private Typed typed(JsonField field) {
     JsonField type = field.require().get("type");
-    field.ignore("name");
+    field.ignore("name", "ordering");
     return field.finish(
         switch (type.text()) {
-          case "constant" -> constant(field.get("value"));
-          case "fieldAccess", "finalizingFieldAccess", "hyperUniqueCardinality" ->
-              new Formula.Field(names.known(field.get("fieldName")));
-          case "arithmetic" -> arithmetic(field);
-          case "thetaSketchEstimate" ->
-              new Formula.Estimate(sketch(field, SketchType.Family.THETA), false);
-          case "HLLSketchEstimate" ->
-              new Formula.Estimate(
-                  sketch(field, SketchType.Family.HLL), field.get("round").booleanOr(false));
-          case "quantilesDoublesSketchToQuantile", "quantileFromTDigestSketch" ->
-              quantiles(field, List.of(field.get("fraction")), false);
-          case "quantilesDoublesSketchToQuantiles", "quantilesFromTDigestSketch" ->
-              quantiles(field, field.get("fractions").require().elements(), true);
-          default -> throw type.unsupported();
+          case "constant" -> number(constant(field.get("value")));
+          case "fieldAccess" -> access(field.get("fieldName"));
+          case "finalizingFieldAccess", "hyperUniqueCardinality" -> {
+            Typed output = access(field.get("fieldName"));
+            yield new Typed(
+                Expression.call(values -> values[0], output.expression),
+                output.kind == Kind.OTHER ? Kind.OTHER : Kind.NUMBER);
+          }
+          case "expression" -> number(expression(field));
+          case "arithmetic" -> number(arithmetic(field));
+          case "doubleGreatest", "doubleLeast", "longGreatest", "longLeast" ->
+              number(extreme(type.text(), field));
+          default -> ofSketches(type, field);
         });
   }
 
-  private static Formula constant(JsonField value) {
-    BigDecimal number = value.number();
-    return number.scale() == 0 && Numerals.isLong(number)
-        ? new Formula.Constant(number.longValue())
-        : new Formula.Constant(number.doubleValue());
+  private Typed ofSketches(JsonField type, JsonField field) {
+    return switch (type.text()) {
+      case "thetaSketchEstimate" -> number(on(field, Kind.THETA, sketch -> sketch.summary()));
+      case "thetaSketchSetOp" -> {
+        SetOperation operation = field.get("func").choice(SetOperation.class);
+        SketchType result =
+            new SketchType(SketchType.Family.THETA, AggregatorParser.thetaSize(field));
+        yield combined(
+            field,
+            Kind.THETA,
+            sketches -> new SketchValue(result, operation.apply(result, sketches), false));
+      }
+      case "HLLSketchEstimate" -> {
+        boolean rounds = field.get("round").booleanOr(false);
+        yield number(on(field, Kind.HLL, sketch -> sketch.summary(rounds).doubleValue()));
+      }
+      case "HLLSketchEstimateWithBounds" -> {
+        int deviations = field.get("numStdDev").integerOr(1, 1, 3);
+        yield other(
+            on(field, Kind.HLL, sketch -> ((HllSketch) sketch).estimateWithBounds(deviations)));
+      }
+      case "HLLSketchUnion" -> {
+        field.ignore("tgtHllType");
+        SketchType result = new SketchType(SketchType.Family.HLL, AggregatorParser.lgK(field));
+        yield combined(
+            field,
+            Kind.HLL,
+            sketches -> new SketchValue(result, SetOperation.UNION.apply(result, sketches), false));
+      }
+      default -> ofQuantiles(type, field);
+    };
   }
 
-  private Formula arithmetic(JsonField field) {
-    field.refuse("ordering");
+  private Typed ofQuantiles(JsonField type, JsonField field) {
+    return switch (type.text()) {
+      case "quantilesDoublesSketchToQuantile", "quantileFromTDigestSketch", "quantile" -> {
+        double[] rank =
+            ranks(List.of(field.get(type.text().equals("quantile") ? "probability" : "fraction")));
+        yield number(onQuantiles(field, sketch -> sketch.quantiles(rank).get(0)));
+      }
+      case "quantilesDoublesSketchToQuantiles", "quantilesFromTDigestSketch" -> {
+        double[] ranks = ranks(field.get("fractions").require().elements());
+        yield other(onQuantiles(field, sketch -> sketch.quantiles(ranks)));
+      }
+      case "quantiles" -> {
+        double[] ranks = ranks(field.get("probabilities").require().elements());
+        yield other(
+            onQuantiles(
+                field,
+                sketch -> {
+                  List<Double> ends = sketch.quantiles(new double[] {0, 1});
+                  return new TreeMap<>(
+                      Map.of(
+                          "probabilities",
+                          ranks,
+                          "quantiles",
+                          sketch.quantiles(ranks),
+                          "min",
+                          ends.get(0),
+                          "max",
+                          ends.get(1)));
+                }));
+      }
+      case "quantilesDoublesSketchToRank" -> {
+        double[] value = {field.get("value").number().doubleValue()};
+        yield number(onQuantiles(field, sketch -> sketch.sharesBelow(value).get(0)));
+      }
+      case "quantilesDoublesSketchToCDF" -> {
+        double[] splits = splitPoints(field.get("splitPoints").require());
+        yield other(onQuantiles(field, sketch -> sketch.sharesBelow(splits)));
+      }
+      case "quantilesDoublesSketchToHistogram" -> {
+        double[] splits = splitPoints(field.get("splitPoints"));
+        int bins = field.get("numBins").integerOr(10, 2, 10_000);
+        yield other(
+            onQuantiles(
+                field,
+                sketch -> sketch.histogram(splits.length > 0 ? splits : sketch.evenSplits(bins))));
+      }
+      default -> throw type.unsupported();
+    };
+  }
+
+  private static Expression constant(JsonField value) {
+    BigDecimal number = value.number();
+    return number.scale() == 0 && Numerals.isLong(number)
+        ? new Expression.Literal(number.longValue())
+        : new Expression.Literal(number.doubleValue());
+  }
+
+  private Typed access(JsonField name) {
+    return new Typed(Expression.column(name.text()), names.kindOf(name));
+  }
+
+  private Expression expression(JsonField field) {
+    Expression expression = ExpressionParser.parse(field.get("expression"), lookups);
+    names.check(expression, field.get("expression"));
+    return field.get("outputType").isPresent()
+        ? LogicFunctions.cast(expression, field.get("outputType"))
+        : expression;
+  }
+
+  /** From left to right, in doubles. It is null if any operand is. */
+  private Expression arithmetic(JsonField field) {
     JsonField function = field.get("fn");
     DoubleBinaryOperator operator =
         switch (function.text()) {
@@ -63,33 +178,116 @@ final class PostAggregatorParser {
           case "pow" -> Math::pow;
           default -> throw function.expected("one of +, -, *, /, quotient and pow");
         };
-    JsonField operands = field.get("fields");
-    if (operands.elements().size() < 2) {
-      throw operands.invalid("must list at least two operands");
-    }
-    return new Formula.Arithmetic(operator, operands.map(this::number));
+    Operation fold =
+        values -> {
+          double result = 0;
+          for (int i = 0; i < values.length; i++) {
+            if (!(values[i] instanceof Number operand)) {
+              return null;
+            }
+            result =
+                i == 0
+                    ? operand.doubleValue()
+                    : operator.applyAsDouble(result, operand.doubleValue());
+          }
+          return result;
+        };
+    return Expression.call(fold, operands(field.get("fields"), 2, this::numeric));
   }
 
-  private Formula number(JsonField field) {
-    Formula formula = formula(field);
-    if (!names.isNumber(formula)) {
+  private Expression extreme(String type, JsonField field) {
+    Operation extreme =
+        LogicFunctions.extreme(type.endsWith("Greatest") ? BinaryOperator.MAX : BinaryOperator.MIN);
+    ValueType result = type.startsWith("long") ? ValueType.LONG : ValueType.DOUBLE;
+    return Expression.call(
+        values -> Scalars.to(result, extreme.apply(values)),
+        operands(field.get("fields"), 1, this::numeric));
+  }
+
+  private static List<Expression> operands(
+      JsonField list, int fewest, Function<JsonField, Expression> parser) {
+    if (list.elements().size() < fewest) {
+      throw list.invalid("must list at least %d operands".formatted(fewest));
+    }
+    return list.map(parser);
+  }
+
+  private Expression numeric(JsonField field) {
+    Typed operand = typed(field);
+    if (operand.kind == Kind.OTHER) {
       throw field.invalid("is not a number");
     }
-    return formula;
+    return operand.expression;
   }
 
-  private Formula quantiles(JsonField field, List<JsonField> fractions, boolean isList) {
-    double[] ranks = new double[fractions.size()];
+  private Expression sketch(JsonField field, Kind kind) {
+    Typed operand = field.isObject() ? typed(field) : access(field);
+    if (operand.kind != kind) {
+      JsonField name =
+          field.isObject() && field.get("fieldName").isPresent() ? field.get("fieldName") : field;
+      throw name.expected(
+          "an aggregation that is a %s sketch".formatted(kind.name().toLowerCase(Locale.ROOT)));
+    }
+    return operand.expression;
+  }
+
+  /** Applies a function to the sketch that {@code field} or {@code fieldName} leads to. */
+  private Expression on(JsonField field, Kind kind, Function<Sketch, Object> function) {
+    Expression sketch =
+        sketch(
+            field.get("fieldName").isPresent()
+                ? field.get("fieldName")
+                : field.get("field").require(),
+            kind);
+    return Expression.call(
+        Operation.taking(Operation.Takes.ANYTHING, values -> function.apply(sketchOf(values[0]))),
+        sketch);
+  }
+
+  private Expression onQuantiles(JsonField field, Function<QuantilesSketch, Object> function) {
+    return on(field, Kind.QUANTILES, sketch -> function.apply((QuantilesSketch) sketch));
+  }
+
+  private Typed combined(JsonField field, Kind kind, Function<List<Sketch>, SketchValue> function) {
+    Operation combine =
+        values ->
+            function.apply(Arrays.stream(values).map(PostAggregatorParser::sketchOf).toList());
+    return new Typed(
+        Expression.call(
+            Operation.taking(Operation.Takes.ANYTHING, combine),
+            operands(field.get("fields"), 1, operand -> sketch(operand, kind))),
+        kind);
+  }
+
+  private static Sketch sketchOf(@Nullable Object value) {
+    return ((SketchValue) requireNonNull(value)).sketch();
+  }
+
+  private static double[] ranks(List<JsonField> fractions) {
+    double[] ranks =
+        fractions.stream().mapToDouble(fraction -> fraction.number().doubleValue()).toArray();
     for (int i = 0; i < ranks.length; i++) {
-      ranks[i] = fractions.get(i).number().doubleValue();
       if (ranks[i] < 0 || ranks[i] > 1) {
         throw fractions.get(i).expected("a number from 0 to 1");
       }
     }
-    return new Formula.Quantiles(sketch(field, SketchType.Family.QUANTILES), ranks, isList);
+    return ranks;
   }
 
-  private String sketch(JsonField field, SketchType.Family family) {
-    return names.sketch(field.get("field"), family);
+  private static double[] splitPoints(JsonField list) {
+    double[] splits =
+        list.elements().stream().mapToDouble(split -> split.number().doubleValue()).toArray();
+    if (IntStream.range(1, splits.length).anyMatch(i -> splits[i - 1] >= splits[i])) {
+      throw list.expected("numbers in ascending order");
+    }
+    return splits;
+  }
+
+  private static Typed number(Expression expression) {
+    return new Typed(expression, Kind.NUMBER);
+  }
+
+  private static Typed other(Expression expression) {
+    return new Typed(expression, Kind.OTHER);
   }
 }

@@ -1,13 +1,19 @@
 package dev.henge.query;
 
 import dev.henge.aggregator.Aggregator;
+import dev.henge.expression.Expression;
+import dev.henge.filter.DimensionSpec;
 import dev.henge.filter.Filter;
-import dev.henge.filter.ValuePredicate;
+import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.TextOrdering;
+import dev.henge.time.Granularities;
 import dev.henge.time.Granularity;
 import dev.henge.time.Interval;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A native query. */
 public sealed interface Query {
@@ -19,23 +25,51 @@ public sealed interface Query {
    * @param intervals sorted and disjoint
    */
   record Scope(
-      String datasource,
+      Source source,
       List<Interval> intervals,
       Granularity granularity,
       Filter filter,
+      Map<String, Expression> virtualColumns,
       Duration timeout) {
     public Scope narrowedBy(Filter other) {
       return new Scope(
-          datasource, intervals, granularity, new Filter.And(List.of(filter, other)), timeout);
+          source,
+          intervals,
+          granularity,
+          new Filter.And(List.of(filter, other)),
+          virtualColumns,
+          timeout);
+    }
+
+    /** The same rows within {@code bounds}, in one bucket. */
+    public Scope asOneBucket(Interval bounds) {
+      return new Scope(
+          source, bounds.clip(intervals), Granularities.ALL, filter, virtualColumns, timeout);
+    }
+
+    public boolean isOneBucket() {
+      return granularity instanceof Granularity.All;
     }
   }
 
   /** What is computed for each group. */
   record Measures(List<Aggregator> aggregators, List<PostAggregator> postAggregators) {}
 
+  /** Which rows of a result are returned, and in what order. */
+  record Page(List<OrderColumn> order, int offset, int limit) {
+    public long end() {
+      return (long) offset + limit;
+    }
+  }
+
   /** One row per time bucket. */
   record Timeseries(
-      Scope scope, Measures measures, boolean isDescending, boolean skipsEmptyBuckets, int limit)
+      Scope scope,
+      Measures measures,
+      boolean isDescending,
+      boolean skipsEmptyBuckets,
+      boolean hasGrandTotal,
+      int limit)
       implements Query {}
 
   /**
@@ -51,16 +85,21 @@ public sealed interface Query {
       int threshold)
       implements Query {}
 
-  /** One row per time bucket and combination of dimension values. */
+  /**
+   * One row per time bucket and combination of dimension values.
+   *
+   * @param subtotals the output names of each set of dimensions to group by; without subtotals, one
+   *     set of all
+   */
   record GroupBy(
       Scope scope,
       Measures measures,
       List<DimensionSpec> dimensions,
+      List<Set<String>> subtotals,
       Filter having,
-      List<OrderColumn> order,
+      Page page,
       boolean sortsByTimeLast,
-      int offset,
-      int limit)
+      boolean repliesWithArrays)
       implements Query {}
 
   /** The values that match, with their row counts, in the given dimensions or else in all. */
@@ -70,5 +109,13 @@ public sealed interface Query {
       ValuePredicate predicate,
       TextOrdering order,
       int limit)
+      implements Query {}
+
+  /** Stored rows, with the given columns or else with all. */
+  record Scan(Scope scope, List<String> columns, Page page, boolean isCompact, int batchSize)
+      implements Query {}
+
+  /** The times of the first and the last row, under the names that are present. */
+  record TimeBoundary(Scope scope, @Nullable String firstName, @Nullable String lastName)
       implements Query {}
 }

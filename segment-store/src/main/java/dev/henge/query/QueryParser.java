@@ -1,42 +1,48 @@
 package dev.henge.query;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.henge.filter.Between;
-import dev.henge.filter.Contains;
+import dev.henge.column.Table;
+import dev.henge.filter.DimensionSpec;
 import dev.henge.filter.Filter;
-import dev.henge.filter.FilterParser;
 import dev.henge.json.JsonField;
+import dev.henge.lookup.Lookups;
+import dev.henge.predicate.Between;
+import dev.henge.predicate.Contains;
+import dev.henge.spec.DataSchema;
 import dev.henge.text.TextOrdering;
-import dev.henge.time.Granularities;
-import dev.henge.time.Interval;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Reads Druid's native queries. A field that is not understood is refused by name. */
 public final class QueryParser {
-  private static final int DEFAULT_TIMEOUT_MILLIS = 300_000;
-  private static final int MAX_INTERVALS = 10_000;
-
   private final JsonField query;
   private final JsonField context;
-  private final OutputNames names = new OutputNames();
+  private final Lookups lookups;
+  private final ScopeParser scope;
+  private final OutputNames names;
 
-  private QueryParser(JsonNode document) {
-    query = JsonField.root(document).require();
+  private QueryParser(JsonField query, Lookups lookups) {
+    this.query = query;
+    this.lookups = lookups;
     context = query.get("context");
+    scope = new ScopeParser(query, lookups);
+    names = new OutputNames(lookups);
   }
 
-  public static Query parse(JsonNode document) {
-    return new QueryParser(document).parse();
+  public static Query parse(JsonNode document, Lookups lookups) {
+    return parse(JsonField.root(document).require(), lookups);
+  }
+
+  static Query parse(JsonField query, Lookups lookups) {
+    return new QueryParser(query, lookups).parse();
   }
 
   private Query parse() {
     JsonField type = query.get("queryType");
-    query.refuse("virtualColumns");
     // Other context keys tune Druid's engines, and are ignored; these would change the reply.
-    context.refuse("grandTotal", "resultAsArray", "bySegment", "serializeDateTimeAsLong");
+    context.refuse("bySegment", "serializeDateTimeAsLong");
     if (!context.get("finalize").booleanOr(true)) {
       throw context.get("finalize").unsupported();
     }
@@ -46,16 +52,21 @@ public final class QueryParser {
           case "topN" -> topN();
           case "groupBy" -> groupBy();
           case "search" -> search();
+          case "scan" -> scan();
+          case "timeBoundary" -> timeBoundary();
+          case "dataSourceMetadata" ->
+              new Query.TimeBoundary(scope.parseOverAllTime(), null, "maxIngestedEventTime");
           default -> throw type.unsupported();
         });
   }
 
   private Query timeseries() {
     return new Query.Timeseries(
-        scope(),
+        scope.parse(),
         measures(),
         query.get("descending").booleanOr(false),
         context.get("skipEmptyBuckets").booleanOr(false),
+        context.get("grandTotal").booleanOr(false),
         limit(query.get("limit"), Integer.MAX_VALUE));
   }
 
@@ -73,7 +84,7 @@ public final class QueryParser {
     if (!metric.isObject() || metric.get("type").text().equals("numeric")) {
       String name = names.known(metric.isObject() ? metric.finish(metric.get("metric")) : metric);
       return new Query.TopN(
-          scope(),
+          scope.parse(),
           measures,
           dimension,
           Filter.TRUE,
@@ -81,10 +92,13 @@ public final class QueryParser {
           threshold);
     }
     JsonField type = metric.get("type");
-    if (!Set.of("dimension", "lexicographic").contains(type.text())) {
-      throw type.unsupported();
-    }
-    TextOrdering order = metric.get("ordering").choiceOr(TextOrdering.LEXICOGRAPHIC);
+    TextOrdering order =
+        switch (type.text()) {
+          case "dimension", "lexicographic" ->
+              metric.get("ordering").choiceOr(TextOrdering.LEXICOGRAPHIC);
+          case "alphaNumeric" -> TextOrdering.ALPHANUMERIC;
+          default -> throw type.unsupported();
+        };
     String previousStop = metric.finish(metric.get("previousStop")).textOrNull();
     Filter after = Filter.TRUE;
     if (previousStop != null) {
@@ -99,7 +113,7 @@ public final class QueryParser {
                   order == TextOrdering.NUMERIC));
     }
     return new Query.TopN(
-        scope(),
+        scope.parse(),
         measures,
         dimension,
         after,
@@ -108,8 +122,11 @@ public final class QueryParser {
   }
 
   private Query groupBy() {
-    query.refuse("descending", "subtotalsSpec");
+    query.refuse("descending");
     List<DimensionSpec> dimensions = query.get("dimensions").map(names::dimension);
+    // Read while only the dimensions have names.
+    List<Set<String>> subtotals =
+        query.get("subtotalsSpec").map(set -> Set.copyOf(set.map(names::known)));
     Query.Measures measures = measures();
     JsonField having = query.get("having");
     JsonField limits = query.get("limitSpec");
@@ -119,20 +136,23 @@ public final class QueryParser {
     }
     return limits.finish(
         new Query.GroupBy(
-            scope(),
+            scope.parse(),
             measures,
             dimensions,
-            having.isPresent() ? new HavingParser(names).parse(having) : Filter.TRUE,
-            limits.get("columns").map(this::orderColumn),
+            subtotals.isEmpty()
+                ? List.of(
+                    dimensions.stream().map(DimensionSpec::outputName).collect(Collectors.toSet()))
+                : subtotals,
+            having.isPresent() ? new HavingParser(names, lookups).parse(having) : Filter.TRUE,
+            page(limits, limits.get("columns").map(this::orderColumn)),
             context.get("sortByDimsFirst").booleanOr(false),
-            limits.get("offset").integerOr(0, 0, Integer.MAX_VALUE),
-            limit(limits.get("limit"), Integer.MAX_VALUE)));
+            context.get("resultAsArray").booleanOr(false)));
   }
 
   private Query search() {
     JsonField dimensions = query.get("searchDimensions");
     return new Query.Search(
-        scope(),
+        scope.parse(),
         dimensions.node().isTextual()
             ? List.of(names.dimension(dimensions))
             : dimensions.map(names::dimension),
@@ -141,66 +161,90 @@ public final class QueryParser {
         limit(query.get("limit"), 1_000));
   }
 
+  private Query scan() {
+    query.refuse("legacy");
+    query.ignore("columnTypes");
+    List<OrderColumn> order =
+        query
+            .get("orderBy")
+            .map(
+                by ->
+                    by.finish(
+                        new OrderColumn(
+                            by.get("columnName").text(),
+                            isDescending(by.get("order")),
+                            TextOrdering.LEXICOGRAPHIC)));
+    JsonField byTime = query.get("order");
+    if (order.isEmpty() && !byTime.textOr("none").equalsIgnoreCase("none")) {
+      order =
+          List.of(new OrderColumn(Table.TIME, isDescending(byTime), TextOrdering.LEXICOGRAPHIC));
+    }
+    JsonField format = query.get("resultFormat");
+    if (!Set.of("list", "compactedList").contains(format.textOr("list"))) {
+      throw format.expected("list or compactedList");
+    }
+    List<String> columns = query.get("columns").map(JsonField::text).stream().distinct().toList();
+    if (columns.size() > DataSchema.MAX_COLUMNS) {
+      throw query
+          .get("columns")
+          .invalid("goes past the limit of %d columns".formatted(DataSchema.MAX_COLUMNS));
+    }
+    // Grafana reads only the first batch, so there is one unless the query asks for more.
+    return new Query.Scan(
+        scope.parse(),
+        columns,
+        page(query, order),
+        !format.textOr("list").equals("list"),
+        limit(query.get("batchSize"), Integer.MAX_VALUE));
+  }
+
+  private Query timeBoundary() {
+    JsonField bound = query.get("bound");
+    String wanted = bound.textOr("");
+    if (!Set.of("", "minTime", "maxTime").contains(wanted)) {
+      throw bound.expected("minTime or maxTime");
+    }
+    return new Query.TimeBoundary(
+        scope.parseOverAllTime(),
+        wanted.equals("maxTime") ? null : "minTime",
+        wanted.equals("minTime") ? null : "maxTime");
+  }
+
+  private static Query.Page page(JsonField field, List<OrderColumn> order) {
+    return new Query.Page(
+        order,
+        field.get("offset").integerOr(0, 0, Integer.MAX_VALUE),
+        limit(field.get("limit"), Integer.MAX_VALUE));
+  }
+
   private OrderColumn orderColumn(JsonField field) {
     if (!field.isObject()) {
       return new OrderColumn(names.known(field), false, TextOrdering.LEXICOGRAPHIC);
     }
-    JsonField direction = field.get("direction");
-    boolean isDescending =
-        switch (direction.textOr("asc").toLowerCase(Locale.ROOT)) {
-          case "asc", "ascending" -> false;
-          case "desc", "descending" -> true;
-          default -> throw direction.expected("ascending or descending");
-        };
     return field.finish(
         new OrderColumn(
             names.known(field.get("dimension")),
-            isDescending,
+            isDescending(field.get("direction")),
             field.get("dimensionOrder").choiceOr(TextOrdering.LEXICOGRAPHIC)));
+  }
+
+  private static boolean isDescending(JsonField direction) {
+    return switch (direction.textOr("asc").toLowerCase(Locale.ROOT)) {
+      case "asc", "ascending" -> false;
+      case "desc", "descending" -> true;
+      default -> throw direction.expected("ascending or descending");
+    };
   }
 
   private Query.Measures measures() {
     return new Query.Measures(
         query.get("aggregations").map(names::aggregator),
-        query.get("postAggregations").map(new PostAggregatorParser(names)::parse));
-  }
-
-  private Query.Scope scope() {
-    return new Query.Scope(
-        datasource(query.get("dataSource")),
-        intervals(query.get("intervals").require()),
-        Granularities.parse(query.get("granularity"), Granularities.ALL),
-        FilterParser.parseOptional(query.get("filter")),
-        Duration.ofMillis(limit(context.get("timeout"), DEFAULT_TIMEOUT_MILLIS)));
+        query.get("postAggregations").map(new PostAggregatorParser(names, lookups)::parse));
   }
 
   /** Druid takes zero to mean that no limit was given. */
-  private static int limit(JsonField field, int fallback) {
+  static int limit(JsonField field, int fallback) {
     long limit = field.isPresent() ? field.wholeNumber(0, Long.MAX_VALUE) : 0;
     return limit == 0 ? fallback : (int) Math.min(limit, Integer.MAX_VALUE);
-  }
-
-  private static String datasource(JsonField field) {
-    if (!field.isObject()) {
-      return field.text();
-    }
-    if (!field.get("type").text().equals("table")) {
-      throw field.get("type").unsupported();
-    }
-    return field.finish(field.get("name").text());
-  }
-
-  private static List<Interval> intervals(JsonField field) {
-    if (field.isObject()) {
-      if (!field.get("type").text().equals("intervals")) {
-        throw field.get("type").unsupported();
-      }
-      return field.finish(intervals(field.get("intervals").require()));
-    }
-    if (field.node().size() > MAX_INTERVALS) {
-      throw field.invalid("goes past the limit of %d intervals".formatted(MAX_INTERVALS));
-    }
-    return Interval.condense(
-        field.node().isArray() ? field.map(Interval::parse) : List.of(Interval.parse(field)));
   }
 }

@@ -4,8 +4,9 @@ import dev.henge.column.ValueType;
 import dev.henge.event.Event;
 import dev.henge.event.RejectedEventException;
 import dev.henge.event.Value;
+import dev.henge.expression.Expression;
 import dev.henge.filter.FilterCompiler;
-import dev.henge.filter.ValuePredicate;
+import dev.henge.predicate.ValuePredicate;
 import java.util.List;
 import java.util.function.LongPredicate;
 
@@ -44,8 +45,8 @@ final class EventFilters extends FilterCompiler<EventFilters.Test> {
   }
 
   @Override
-  protected Test match(String column, ValuePredicate predicate, boolean nullPasses) {
-    int input = inputFields.indexOf(column);
+  protected Test match(Expression field, ValuePredicate predicate, boolean nullPasses) {
+    int input = inputFields.indexOf(((Expression.Identifier) field).name());
     LongPredicate longs = predicate.forCells(ValueType.LONG);
     LongPredicate doubles = predicate.forCells(ValueType.DOUBLE);
     return event -> {

@@ -4,6 +4,7 @@ import dev.henge.aggregator.Fold;
 import dev.henge.column.Column;
 import dev.henge.event.Event;
 import dev.henge.event.RejectedEventException;
+import dev.henge.expression.Expression;
 import java.util.List;
 
 /**
@@ -15,7 +16,7 @@ sealed interface LiveMetric permits LiveCount, LiveReduction, LiveEdge, LiveSket
     if (!(fold instanceof Fold.OfField folded)) {
       return new LiveCount(storage);
     }
-    int input = inputFields.indexOf(folded.field());
+    int input = inputFields.indexOf(((Expression.Identifier) folded.input()).name());
     if (fold instanceof Fold.Reduce reduce) {
       return new LiveReduction(reduce, input, storage);
     }

@@ -14,7 +14,7 @@ import dev.henge.time.BucketCursor;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.io.IOException;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -115,7 +115,7 @@ public final class RollupTable {
 
   public Table snapshot() {
     if (snapshot == null) {
-      Map<String, Column> columns = new HashMap<>();
+      Map<String, Column> columns = new LinkedHashMap<>();
       for (int i = 0; i < dimensions.length; i++) {
         columns.put(schema.dimensions().get(i).name(), dimensions[i].snapshot());
       }

@@ -6,6 +6,8 @@ import dev.henge.column.ValueLists;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MappeableContainerPointer;
@@ -13,6 +15,9 @@ import org.roaringbitmap.buffer.MappeableContainerPointer;
 /** A Roaring bitmap of rows for each dictionary id, in Roaring's portable format. */
 record RoaringIndex(Blocks bitmaps) implements BitmapIndex {
   private static final int CONTAINER_WORDS = 1024;
+
+  /** Opening one bitmap costs about as much as scanning this many rows. */
+  private static final int ROWS_PER_BITMAP = 100;
 
   /** Up to this many rows, a container is quicker to read row by row than word by word. */
   private static final int FEW_ROWS = 512;
@@ -52,7 +57,16 @@ record RoaringIndex(Blocks bitmaps) implements BitmapIndex {
   }
 
   @Override
-  public void markRows(int id, long[] words) {
+  public long @Nullable [] rowsWithAny(BitSet ids, int rowCount) {
+    if (ids.cardinality() > 1 + rowCount / ROWS_PER_BITMAP) {
+      return null;
+    }
+    long[] words = new long[(rowCount + Long.SIZE - 1) / Long.SIZE];
+    ids.stream().forEach(id -> markRows(id, words));
+    return words;
+  }
+
+  private void markRows(int id, long[] words) {
     long[] dense = null;
     MappeableContainerPointer container =
         new ImmutableRoaringBitmap(bitmaps.view(id)).getContainerPointer();

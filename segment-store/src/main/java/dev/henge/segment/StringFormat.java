@@ -60,7 +60,7 @@ final class StringFormat {
     PackedCells.write(cells, cells.length, output);
     ValueLists newLists =
         new ValueLists(
-            lists.size(), new ArrayCells(listStarts), new ArrayCells(listValues.elements()));
+            lists.size(), ArrayCells.of(listStarts), ArrayCells.of(listValues.elements()));
     RoaringIndex.write(cells, newLists, ids.size(), output);
   }
 

@@ -3,6 +3,7 @@ package dev.henge.sketch;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
 import org.apache.datasketches.hll.TgtHllType;
 import org.apache.datasketches.hll.Union;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +63,15 @@ public final class HllSketch extends Sketch {
   @Override
   public Double summary() {
     return result().getCompositeEstimate();
+  }
+
+  /** The estimate, and then its lower and upper bounds. */
+  public List<Double> estimateWithBounds(int standardDeviations) {
+    var result = result();
+    return List.of(
+        result.getCompositeEstimate(),
+        result.getLowerBound(standardDeviations),
+        result.getUpperBound(standardDeviations));
   }
 
   @Override

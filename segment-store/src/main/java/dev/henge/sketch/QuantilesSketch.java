@@ -1,6 +1,9 @@
 package dev.henge.sketch;
 
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.datasketches.memory.Memory;
 import org.apache.datasketches.quantiles.DoublesSketch;
 import org.apache.datasketches.quantiles.DoublesUnion;
@@ -51,9 +54,36 @@ public final class QuantilesSketch extends Sketch {
   }
 
   /** The values at ranks from 0 to 1; NaN if the sketch is empty. */
-  public double[] quantiles(double[] ranks) {
-    return union.isEmpty()
-        ? Arrays.stream(ranks).map(rank -> Double.NaN).toArray()
-        : union.getResult().getQuantiles(ranks);
+  public List<Double> quantiles(double[] ranks) {
+    return count == 0
+        ? Collections.nCopies(ranks.length, Double.NaN)
+        : Arrays.stream(union.getResult().getQuantiles(ranks)).boxed().toList();
+  }
+
+  /**
+   * The share of values up to each of some ascending splits, and then 1; NaN if the sketch is
+   * empty.
+   */
+  public List<Double> sharesBelow(double[] splits) {
+    DoublesSketch result = union.getResult();
+    return IntStream.rangeClosed(0, splits.length)
+        .mapToObj(i -> count == 0 ? Double.NaN : i == splits.length ? 1 : result.getRank(splits[i]))
+        .toList();
+  }
+
+  /** How many values lie between one split and the next. */
+  public List<Double> histogram(double[] splits) {
+    List<Double> shares = sharesBelow(splits);
+    return IntStream.range(0, shares.size())
+        .mapToObj(i -> count * (shares.get(i) - (i == 0 ? 0 : shares.get(i - 1))))
+        .toList();
+  }
+
+  /** The splits that make bins of equal width between the least and the greatest value. */
+  public double[] evenSplits(int bins) {
+    List<Double> ends = quantiles(new double[] {0, 1});
+    return IntStream.range(1, bins)
+        .mapToDouble(i -> ends.get(0) + (ends.get(1) - ends.get(0)) * i / bins)
+        .toArray();
   }
 }

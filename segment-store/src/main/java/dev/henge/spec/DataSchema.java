@@ -83,7 +83,7 @@ public record DataSchema(
     return Stream.of(
             Stream.of(Table.TIME, timestamp.column()),
             dimensions.stream().map(Dimension::name),
-            metrics.stream().flatMap(Aggregator::columns))
+            metrics.stream().flatMap(Aggregator::inputs).flatMap(input -> input.columns().stream()))
         .flatMap(Function.identity())
         .distinct()
         .toList();

@@ -19,7 +19,12 @@ public final class Timestamps {
    * @throws IllegalArgumentException if the text is not such a time
    */
   public static long parse(String text) {
-    return PARSER.parseMillis(text.strip().replace(' ', 'T'));
+    return parse(text, DateTimeZone.UTC);
+  }
+
+  /** Like {@link #parse(String)}, with another zone for a time without an offset. */
+  public static long parse(String text, DateTimeZone zone) {
+    return PARSER.withZone(zone).parseMillis(text.strip().replace(' ', 'T'));
   }
 
   public static long parse(JsonField field) {

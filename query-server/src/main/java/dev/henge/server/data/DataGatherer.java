@@ -8,11 +8,12 @@ import dev.henge.catalog.StreamState;
 import dev.henge.catalog.Timeline;
 import dev.henge.column.Table;
 import dev.henge.coordination.CatalogClient;
+import dev.henge.engine.DataSources;
 import dev.henge.engine.DataView;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
-import dev.henge.query.Query;
 import dev.henge.time.Deadline;
+import dev.henge.time.Interval;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * Joins a timeline to the live rows that start exactly at its watermarks. Whatever is sealed or
  * published meanwhile, the two together are a prefix of each partition, with nothing counted twice.
  */
-public record DataGatherer(CatalogClient catalog, LiveRows liveRows, SegmentCache segments) {
+public record DataGatherer(CatalogClient catalog, LiveRows liveRows, SegmentCache segments)
+    implements DataSources {
   private static final Duration RETRY_DELAY = Duration.ofMillis(20);
 
   /** Long enough for a restart or a restore. After that an explanation helps more than waiting. */
@@ -37,21 +39,22 @@ public record DataGatherer(CatalogClient catalog, LiveRows liveRows, SegmentCach
   public record Pinned(Datasource datasource, Map<Integer, LiveRows.Rows> live) {}
 
   /** As in Druid, a datasource that does not exist has no rows. */
-  public DataView view(Query.Scope scope, Deadline deadline) {
-    if (catalog.current().find(scope.datasource()) == null) {
+  @Override
+  public DataView view(String name, List<Interval> intervals, Deadline deadline) {
+    if (catalog.current().find(name) == null) {
       return DataView.EMPTY;
     }
-    Pinned pinned = pin(scope.datasource(), deadline);
+    Pinned pinned = pin(name, deadline);
     Timeline timeline = pinned.datasource.timeline();
     DataView live =
         DataView.of(pinned.live.values().stream().flatMap(rows -> rows.tables().stream()).toList());
     List<Table> tables = new ArrayList<>();
-    for (PublishedSegment segment : timeline.overlapping(scope.intervals())) {
+    for (PublishedSegment segment : timeline.overlapping(intervals)) {
       deadline.check("loading segments");
       tables.add(segments.table(segment));
     }
     tables.addAll(live.tables());
-    return new DataView(tables, timeline.span().hull(live.span()));
+    return new DataView(tables, timeline.span().hull(live.span()), true);
   }
 
   /**

@@ -1,26 +1,27 @@
 package dev.henge.engine;
 
 import dev.henge.column.ValueType;
+import dev.henge.expression.Expression;
 import dev.henge.filter.FilterCompiler;
-import dev.henge.filter.ValuePredicate;
+import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.Utf8;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.LongPredicate;
 
-/** Compiles a filter on a query's outputs into a test of its groups. */
-final class GroupFilters extends FilterCompiler<IntPredicate> {
-  private final Groups groups;
+/** Compiles a filter on a query's outputs into a test of a frame's rows. */
+final class FrameFilters extends FilterCompiler<IntPredicate> {
+  private final Frame frame;
 
-  GroupFilters(Groups groups) {
-    this.groups = groups;
+  FrameFilters(Frame frame) {
+    this.frame = frame;
   }
 
   @Override
   protected IntPredicate all(List<IntPredicate> tests) {
-    return group -> {
+    return row -> {
       for (IntPredicate test : tests) {
-        if (!test.test(group)) {
+        if (!test.test(row)) {
           return false;
         }
       }
@@ -34,20 +35,19 @@ final class GroupFilters extends FilterCompiler<IntPredicate> {
   }
 
   @Override
-  protected IntPredicate match(String column, ValuePredicate predicate, boolean nullPasses) {
-    Values values = groups.output(column);
+  protected IntPredicate match(Expression input, ValuePredicate predicate, boolean nullPasses) {
+    Values values = Values.of(row -> frame.evaluate(input, row));
     LongPredicate longs = predicate.forCells(ValueType.LONG);
     LongPredicate floats = predicate.forCells(ValueType.FLOAT);
     LongPredicate doubles = predicate.forCells(ValueType.DOUBLE);
     Utf8 text = new Utf8();
-    return group -> {
-      Object value = values.get(group);
+    return row -> {
+      Object value = values.shown(row);
       if (value instanceof Long number) {
         return longs.test(number);
       }
       if (value instanceof Number number) {
-        return (value instanceof Float ? floats : doubles)
-            .test(Double.doubleToRawLongBits(number.doubleValue()));
+        return (value instanceof Float ? floats : doubles).test(ValueType.DOUBLE.cellOf(number));
       }
       return value == null ? nullPasses : predicate.matches(text.set(value.toString()));
     };

@@ -1,4 +1,4 @@
-package dev.henge.engine;
+package dev.henge.group;
 
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 
@@ -6,10 +6,10 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
  * Packs the parts of a group's key into as few longs as possible, as the digits of a mixed-radix
  * number.
  */
-final class KeyLayout {
+public final class KeyLayout {
   /** The place of one part. A radix of zero means that the part has its whole word. */
-  record Digit(int word, long stride, long radix) {
-    long of(GroupTable groups, int group) {
+  public record Digit(int word, long stride, long radix) {
+    public long of(GroupTable groups, int group) {
       long key = groups.key(word, group);
       return radix == 0 ? key : key / stride % radix;
     }
@@ -19,7 +19,7 @@ final class KeyLayout {
   private final LongArrayList spaces = LongArrayList.of(1);
 
   /** Makes room for values from zero up to but excluding {@code radix}. */
-  Digit add(long radix) {
+  public Digit add(long radix) {
     int last = spaces.size() - 1;
     if (spaces.getLong(last) > Long.MAX_VALUE / radix) {
       spaces.add(1);
@@ -31,18 +31,18 @@ final class KeyLayout {
   }
 
   /** Makes room for any long. */
-  Digit addWord() {
+  public Digit addWord() {
     spaces.add(Long.MAX_VALUE);
     spaces.add(1);
     return new Digit(spaces.size() - 2, 1, 0);
   }
 
-  int wordCount() {
+  public int wordCount() {
     return spaces.size();
   }
 
   /** The number of possible keys, or {@code Long.MAX_VALUE} if they take several words. */
-  long keySpace() {
+  public long keySpace() {
     return wordCount() == 1 ? spaces.getLong(0) : Long.MAX_VALUE;
   }
 }

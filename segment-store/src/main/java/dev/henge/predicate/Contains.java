@@ -1,4 +1,4 @@
-package dev.henge.filter;
+package dev.henge.predicate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -53,7 +53,7 @@ public final class Contains implements ValuePredicate {
   public boolean matches(Utf8 text) {
     if (asciiFragments == null) {
       String value = text.toString();
-      return fragments.stream().allMatch(fragment -> holds(value, fragment));
+      return fragments.stream().allMatch(fragment -> holds(value, fragment, ignoresCase));
     }
     for (byte[] fragment : asciiFragments) {
       if (!holds(text, fragment)) {
@@ -63,7 +63,7 @@ public final class Contains implements ValuePredicate {
     return true;
   }
 
-  private boolean holds(String value, String fragment) {
+  public static boolean holds(String value, String fragment, boolean ignoresCase) {
     return IntStream.rangeClosed(0, value.length() - fragment.length())
         .anyMatch(at -> value.regionMatches(ignoresCase, at, fragment, 0, fragment.length()));
   }

@@ -1,4 +1,4 @@
-package dev.henge.filter;
+package dev.henge.predicate;
 
 import java.util.function.LongPredicate;
 

@@ -1,4 +1,4 @@
-package dev.henge.filter;
+package dev.henge.predicate;
 
 import dev.henge.column.ValueType;
 import dev.henge.text.Dictionary;

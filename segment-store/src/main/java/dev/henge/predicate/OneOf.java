@@ -1,4 +1,4 @@
-package dev.henge.filter;
+package dev.henge.predicate;
 
 import dev.henge.column.ValueType;
 import dev.henge.text.Dictionary;
@@ -55,9 +55,7 @@ public final class OneOf implements ValuePredicate {
     for (int id = 1; id < values.size(); id++) {
       BigDecimal number = Numerals.parse(values.read(id, text).toString());
       if (number != null && type != ValueType.LONG) {
-        cells.add(
-            Double.doubleToLongBits(
-                type == ValueType.FLOAT ? number.floatValue() : number.doubleValue()));
+        cells.add(type.cellOf(number));
       } else if (number != null && Numerals.isLong(number)) {
         cells.add(number.longValue());
       }

@@ -1,4 +1,4 @@
-package dev.henge.engine;
+package dev.henge.group;
 
 import dev.henge.text.HashSlots;
 import java.util.Arrays;
@@ -6,7 +6,7 @@ import java.util.Arrays;
 /**
  * Numbers distinct keys densely, in the order of their first appearance. It belongs to one thread.
  */
-abstract sealed class GroupTable permits GroupTable.Dense, GroupTable.Hashed {
+public abstract sealed class GroupTable permits GroupTable.Dense, GroupTable.Hashed {
   private static final int DENSE_LIMIT = 1 << 21;
 
   /** By word, then by group. */
@@ -19,33 +19,38 @@ abstract sealed class GroupTable permits GroupTable.Dense, GroupTable.Hashed {
   }
 
   /** Indexes an array by the key where clearing one costs little beside scanning the rows. */
-  static GroupTable create(KeyLayout layout, long rowCount) {
+  public static GroupTable create(KeyLayout layout, long rowCount) {
     return layout.keySpace() <= Math.min(DENSE_LIMIT, 4096 + 4 * rowCount)
         ? new Dense((int) layout.keySpace())
-        : new Hashed(layout);
+        : new Hashed(layout.wordCount(), layout.keySpace());
+  }
+
+  /** A table for keys of which nothing is known. */
+  public static GroupTable hashed(int wordCount) {
+    return new Hashed(wordCount, Long.MAX_VALUE);
   }
 
   /**
    * Finds or makes the group of each of the first {@code count} keys, which are laid out by word.
    */
-  abstract void assign(long[][] batchKeys, int count, int[] groups);
+  public abstract void assign(long[][] batchKeys, int count, int[] groups);
 
   abstract long indexBytes();
 
-  final int size() {
+  public final int size() {
     return size;
   }
 
-  final long key(int word, int group) {
+  public final long key(int word, int group) {
     return keys[word][group];
   }
 
-  final long memoryBytes() {
+  public final long memoryBytes() {
     return indexBytes() + (long) Long.BYTES * keys.length * keys[0].length;
   }
 
   /** Adds another table's groups, and returns the number that each has here. */
-  final int[] absorb(GroupTable other) {
+  public final int[] absorb(GroupTable other) {
     int[] mapping = new int[other.size];
     assign(other.keys, other.size, mapping);
     return mapping;
@@ -71,7 +76,7 @@ abstract sealed class GroupTable permits GroupTable.Dense, GroupTable.Hashed {
     }
 
     @Override
-    void assign(long[][] batchKeys, int count, int[] groups) {
+    public void assign(long[][] batchKeys, int count, int[] groups) {
       long[] words = batchKeys[0];
       int[] table = slots;
       int unseen = 0;
@@ -106,13 +111,13 @@ abstract sealed class GroupTable permits GroupTable.Dense, GroupTable.Hashed {
 
     private long[] slots = new long[1024];
 
-    Hashed(KeyLayout layout) {
-      super(layout.wordCount());
-      hashIsKey = layout.keySpace() <= 1L << Integer.SIZE;
+    Hashed(int wordCount, long keySpace) {
+      super(wordCount);
+      hashIsKey = keySpace <= 1L << Integer.SIZE;
     }
 
     @Override
-    void assign(long[][] batchKeys, int count, int[] groups) {
+    public void assign(long[][] batchKeys, int count, int[] groups) {
       hash(batchKeys, count, groups);
       for (int i = 0; i < count; i++) {
         groups[i] = probe(groups[i], batchKeys, i);

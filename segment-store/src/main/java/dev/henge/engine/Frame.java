@@ -1,0 +1,140 @@
+package dev.henge.engine;
+
+import dev.henge.column.ArrayCells;
+import dev.henge.column.Column;
+import dev.henge.column.ObjectColumns;
+import dev.henge.column.Table;
+import dev.henge.column.ValueType;
+import dev.henge.expression.Expression;
+import dev.henge.expression.MultiValue;
+import dev.henge.expression.Scalars;
+import dev.henge.filter.DimensionSpec;
+import dev.henge.filter.Filter;
+import dev.henge.query.OrderColumn;
+import dev.henge.text.TextOrdering;
+import it.unimi.dsi.fastutil.ints.IntComparator;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntToLongFunction;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbered rows with a time and named outputs, from which a query picks and orders its result.
+ * Nothing is decoded until it is read. One thread uses it.
+ */
+record Frame(int size, IntToLongFunction times, Map<String, Values> outputs) {
+  private static final int BYTES_PER_VALUE = 48;
+
+  static Frame ofRows(List<String> names, List<@Nullable Object[]> rows) {
+    Map<String, Values> outputs = new LinkedHashMap<>();
+    IntStream.range(0, names.size())
+        .forEach(column -> outputs.put(names.get(column), Values.of(row -> rows.get(row)[column])));
+    return new Frame(rows.size(), row -> 0, outputs);
+  }
+
+  /** The rows of frames with the same outputs, one frame after another. */
+  static Frame concat(List<Frame> frames) {
+    int[] owners =
+        IntStream.range(0, frames.size())
+            .flatMap(owner -> IntStream.range(0, frames.get(owner).size).map(row -> owner))
+            .toArray();
+    int[] rows = frames.stream().flatMapToInt(frame -> IntStream.range(0, frame.size)).toArray();
+    Map<String, Values> outputs = new LinkedHashMap<>();
+    for (String name : frames.get(0).outputs.keySet()) {
+      outputs.put(
+          name,
+          Values.cached(rows.length, row -> frames.get(owners[row]).output(name).get(rows[row])));
+    }
+    return new Frame(rows.length, row -> frames.get(owners[row]).time(rows[row]), outputs);
+  }
+
+  long time(int row) {
+    return times.applyAsLong(row);
+  }
+
+  /** An output, or the time under its usual name. */
+  Values output(String name) {
+    Values values = outputs.get(name);
+    return values != null ? values : Values.ofCells(ValueType.LONG, row -> false, times);
+  }
+
+  @Nullable Object evaluate(Expression expression, int row) {
+    return expression.evaluate(name -> output(name).get(row));
+  }
+
+  /** The given rows, in that order. */
+  Frame select(int[] rows) {
+    Map<String, Values> selected = new LinkedHashMap<>();
+    outputs.forEach(
+        (name, values) ->
+            selected.put(
+                name,
+                new Values(
+                    row -> values.get(rows[row]),
+                    (a, b) -> values.order().compare(rows[a], rows[b]))));
+    return new Frame(rows.length, row -> time(rows[row]), selected);
+  }
+
+  Frame withTimes(IntToLongFunction newTimes) {
+    return new Frame(size, newTimes, outputs);
+  }
+
+  /** The rows that pass a filter on their outputs. */
+  int[] matching(Filter having) {
+    IntStream all = IntStream.range(0, size);
+    return (having.equals(Filter.TRUE) ? all : all.filter(new FrameFilters(this).compile(having)))
+        .toArray();
+  }
+
+  IntComparator byTime() {
+    return (a, b) -> Long.compare(time(a), time(b));
+  }
+
+  /** The order of an output, which for one of the {@code dimensions} may be that of its text. */
+  IntComparator by(OrderColumn column, List<DimensionSpec> dimensions) {
+    Values values = output(column.name());
+    for (DimensionSpec dimension : dimensions) {
+      TextOrdering natural =
+          dimension.outputType() == ValueType.STRING
+              ? TextOrdering.LEXICOGRAPHIC
+              : TextOrdering.NUMERIC;
+      if (dimension.outputName().equals(column.name()) && column.textOrder() != natural) {
+        values = values.asText(size, column.textOrder());
+      }
+    }
+    return column.isDescending() ? values.order().reversed() : values.order();
+  }
+
+  /**
+   * Copies the rows into columns. An output named {@code __time} takes the place of the frame's
+   * times.
+   */
+  Table toTable(LongConsumer spend) {
+    Map<String, Column> columns = new LinkedHashMap<>();
+    @Nullable Object[] values = new Object[size];
+    spend.accept((long) BYTES_PER_VALUE * size);
+    outputs.forEach(
+        (name, output) -> {
+          spend.accept(2L * Long.BYTES * size);
+          Arrays.setAll(values, row -> MultiValue.unwrap(output.get(row)));
+          Column column = name.equals(Table.TIME) ? null : ObjectColumns.build(values);
+          if (column != null) {
+            columns.put(name, column);
+          }
+        });
+    Values time = outputs.get(Table.TIME);
+    long[] millis = new long[size];
+    Arrays.setAll(
+        millis,
+        row ->
+            time == null
+                ? time(row)
+                : Objects.requireNonNullElse(Scalars.toLong(time.get(row)), 0L));
+    return new Table(size, ArrayCells.of(millis), false, List.copyOf(columns.keySet()), columns);
+  }
+}

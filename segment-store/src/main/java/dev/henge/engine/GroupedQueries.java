@@ -1,0 +1,275 @@
+package dev.henge.engine;
+
+import dev.henge.aggregator.Aggregator;
+import dev.henge.aggregator.Fold;
+import dev.henge.column.Table;
+import dev.henge.column.ValueType;
+import dev.henge.expression.Expression;
+import dev.henge.filter.DimensionSpec;
+import dev.henge.filter.Filter;
+import dev.henge.query.OrderColumn;
+import dev.henge.query.Query;
+import dev.henge.time.Granularities;
+import dev.henge.time.Interval;
+import dev.henge.time.Timestamps;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntComparator;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Runs the types of query that aggregate, each as one or more groupings. */
+record GroupedQueries(Grouper grouper) {
+  private static final Query.Measures ROW_COUNT =
+      measures(new Aggregator("count", new Fold.Count(), Filter.TRUE));
+
+  Frame timeseries(Query.Timeseries query) {
+    Query.Scope scope = query.scope();
+    Frame groups = grouper.group(scope, List.of(), query.measures());
+    Long2IntOpenHashMap byBucket = new Long2IntOpenHashMap();
+    byBucket.defaultReturnValue(groups.size());
+    IntStream.range(0, groups.size()).forEach(group -> byBucket.put(groups.time(group), group));
+    long[] all;
+    if (query.skipsEmptyBuckets()) {
+      all = byBucket.keySet().longStream().sorted().toArray();
+    } else {
+      all =
+          scope.isOneBucket() && !scope.intervals().isEmpty()
+              ? new long[] {Interval.ETERNITY.start()}
+              : buckets(scope, groups);
+    }
+    long[] buckets =
+        IntStream.range(0, Math.min(all.length, query.limit()))
+            .mapToLong(i -> all[query.isDescending() ? all.length - 1 - i : i])
+            .toArray();
+    return groups
+        .select(Arrays.stream(buckets).mapToInt(byBucket::get).toArray())
+        .withTimes(row -> stamp(scope, buckets[row]));
+  }
+
+  /** The measures over all the buckets of a timeseries' result. */
+  Frame grandTotal(Query.Timeseries query, Frame result) {
+    Query.Scope scope = query.scope();
+    Interval shown =
+        IntStream.range(0, result.size())
+            .mapToObj(row -> scope.granularity().bucket(result.time(row)))
+            .reduce(Interval.EMPTY, Interval::hull);
+    return grouper
+        .group(scope.asOneBucket(shown), List.of(), query.measures())
+        .select(new int[] {0});
+  }
+
+  Frame topN(Query.TopN query) {
+    List<DimensionSpec> dimensions = List.of(query.dimension());
+    Frame groups = grouper.group(query.scope(), dimensions, query.measures());
+    List<IntComparator> order =
+        List.of(
+            groups.by(query.order(), dimensions),
+            groups.output(query.dimension().outputName()).order());
+    return firstOfEachBucket(
+        query.scope(), groups, groups.matching(query.having()), order, query.threshold());
+  }
+
+  /** A subquery's rows need no order unless some are to be left out. */
+  Frame groupBy(Query.GroupBy query, boolean needsOrder) {
+    boolean isWhole = !needsOrder && query.page().end() == Integer.MAX_VALUE;
+    List<Frame> parts = new ArrayList<>();
+    for (Set<String> subtotal : query.subtotals()) {
+      Frame groups = subtotal(query, subtotal);
+      List<IntComparator> order =
+          order(
+              query,
+              groups,
+              query.dimensions().stream()
+                  .map(dimension -> groups.output(dimension.outputName()).order())
+                  .toList());
+      int[] matching = groups.matching(query.having());
+      parts.add(
+          groups.select(
+              isWhole
+                  ? matching
+                  : Ranking.first(query.page().end(), matching, order, grouper.budget())));
+    }
+    Frame all = parts.size() == 1 ? parts.get(0) : Frame.concat(parts);
+    int[] rows = IntStream.range(0, all.size()).toArray();
+    if (parts.size() > 1 && !isWhole && !query.page().order().isEmpty()) {
+      rows =
+          Ranking.first(
+              query.page().end(),
+              rows,
+              order(query, all, List.of(Integer::compare)),
+              grouper.budget());
+    }
+    Frame page = all.select(Ranking.page(rows, query.page()));
+    return query.scope().isOneBucket()
+        ? page.withTimes(row -> query.scope().intervals().get(0).start())
+        : page;
+  }
+
+  Frame search(Query.Search query) {
+    List<DimensionSpec> dimensions =
+        !query.dimensions().isEmpty()
+            ? query.dimensions()
+            : grouper.data().tables().stream()
+                .flatMap(table -> table.dimensions().stream())
+                .distinct()
+                .map(DimensionSpec::of)
+                .toList();
+    List<DimensionSpec> value = List.of(DimensionSpec.of("value"));
+    OrderColumn byValue = new OrderColumn("value", false, query.order());
+    List<Frame> parts =
+        new ArrayList<>(List.of(Frame.ofRows(List.of("dimension", "value", "count"), List.of())));
+    for (DimensionSpec dimension : dimensions) {
+      Query.Scope scope =
+          query.scope().narrowedBy(new Filter.Match(dimension.input(), query.predicate()));
+      Frame groups =
+          grouper.group(
+              scope,
+              List.of(new DimensionSpec(dimension.input(), "value", ValueType.STRING)),
+              ROW_COUNT);
+      groups.outputs().put("dimension", Values.of(row -> dimension.outputName()));
+      // A row with several values brings along those that do not match.
+      parts.add(
+          firstOfEachBucket(
+              scope,
+              groups,
+              groups.matching(new Filter.Match("value", query.predicate())),
+              List.of(groups.by(byValue, value)),
+              query.limit()));
+    }
+    Frame hits = Frame.concat(parts);
+    return firstOfEachBucket(
+        query.scope(),
+        hits,
+        hits.matching(Filter.TRUE),
+        List.of(hits.by(byValue, value), hits.output("dimension").order()),
+        query.limit());
+  }
+
+  Frame timeBoundary(Query.TimeBoundary query) {
+    Interval span = matchingSpan(query.scope());
+    Map<String, Values> outputs = new LinkedHashMap<>();
+    if (query.lastName() != null) {
+      outputs.put(query.lastName(), Values.of(row -> Timestamps.format(span.end() - 1)));
+    }
+    if (query.firstName() != null) {
+      outputs.put(query.firstName(), Values.of(row -> Timestamps.format(span.start())));
+    }
+    return new Frame(
+        span.isEmpty() ? 0 : 1,
+        row -> query.firstName() != null ? span.start() : span.end() - 1,
+        outputs);
+  }
+
+  /**
+   * The times that a reply lists: every bucket between the data's first and last row, unless each
+   * millisecond is one.
+   */
+  long[] listedTimes(Query.Scope scope, Frame result) {
+    return Arrays.stream(buckets(scope, result)).map(bucket -> stamp(scope, bucket)).toArray();
+  }
+
+  private long[] buckets(Query.Scope scope, Frame filled) {
+    return scope.granularity().equals(Granularities.NONE)
+        ? IntStream.range(0, filled.size()).mapToLong(filled::time).distinct().sorted().toArray()
+        : TimeBuckets.list(scope.granularity(), grouper.data().span().clip(scope.intervals()));
+  }
+
+  /** The single bucket of {@code all} is stamped with the start of the data, as in Druid. */
+  private long stamp(Query.Scope scope, long bucket) {
+    if (!scope.isOneBucket()) {
+      return bucket;
+    }
+    List<Interval> covered = grouper.data().span().clip(scope.intervals());
+    return (covered.isEmpty() ? scope.intervals() : covered).get(0).start();
+  }
+
+  private Frame subtotal(Query.GroupBy query, Set<String> kept) {
+    List<DimensionSpec> dimensions =
+        query.dimensions().stream()
+            .map(
+                dimension ->
+                    kept.contains(dimension.outputName())
+                        ? dimension
+                        : new DimensionSpec(
+                            DimensionSpec.OMITTED, dimension.outputName(), dimension.outputType()))
+            .toList();
+    Frame groups = grouper.group(query.scope(), dimensions, query.measures());
+    // As in SQL, an aggregate of no rows is still a row.
+    return groups.size() == 0
+            && kept.isEmpty()
+            && query.scope().isOneBucket()
+            && !query.scope().intervals().isEmpty()
+        ? groups.select(new int[] {0})
+        : groups;
+  }
+
+  private static List<IntComparator> order(
+      Query.GroupBy query, Frame groups, List<IntComparator> tieBreakers) {
+    List<IntComparator> order = new ArrayList<>();
+    query.page().order().forEach(column -> order.add(groups.by(column, query.dimensions())));
+    order.addAll(tieBreakers);
+    if (!query.scope().isOneBucket()) {
+      order.add(query.sortsByTimeLast() ? order.size() : 0, groups.byTime());
+    }
+    return order;
+  }
+
+  private Frame firstOfEachBucket(
+      Query.Scope scope, Frame groups, int[] members, List<IntComparator> order, int count) {
+    if (scope.isOneBucket()) {
+      return groups
+          .select(Ranking.first(count, members, order, grouper.budget()))
+          .withTimes(row -> stamp(scope, 0));
+    }
+    Long2ObjectOpenHashMap<IntArrayList> byBucket = new Long2ObjectOpenHashMap<>();
+    for (int group : members) {
+      byBucket.computeIfAbsent(groups.time(group), bucket -> new IntArrayList()).add(group);
+    }
+    IntArrayList first = new IntArrayList();
+    byBucket
+        .keySet()
+        .longStream()
+        .sorted()
+        .forEach(
+            bucket ->
+                first.addElements(
+                    first.size(),
+                    Ranking.first(
+                        count, byBucket.get(bucket).toIntArray(), order, grouper.budget())));
+    return groups.select(first.toIntArray());
+  }
+
+  private Interval matchingSpan(Query.Scope scope) {
+    Interval all = grouper.data().span();
+    if (scope.filter().equals(Filter.TRUE) && all.clip(scope.intervals()).equals(List.of(all))) {
+      return all;
+    }
+    Frame ends =
+        grouper.group(
+            scope.asOneBucket(Interval.ETERNITY),
+            List.of(),
+            measures(ofTime("first", Fold.Operation.MIN), ofTime("last", Fold.Operation.MAX)));
+    return ends.output("first").get(0) instanceof Long first
+            && ends.output("last").get(0) instanceof Long last
+        ? new Interval(first, last + 1)
+        : Interval.EMPTY;
+  }
+
+  private static Aggregator ofTime(String name, Fold.Operation operation) {
+    return new Aggregator(
+        name,
+        new Fold.Reduce(Expression.column(Table.TIME), operation, ValueType.LONG),
+        Filter.TRUE);
+  }
+
+  private static Query.Measures measures(Aggregator... aggregators) {
+    return new Query.Measures(List.of(aggregators), List.of());
+  }
+}

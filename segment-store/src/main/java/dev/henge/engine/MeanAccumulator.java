@@ -1,0 +1,46 @@
+package dev.henge.engine;
+
+import dev.henge.column.Batch;
+
+/** A sum and a count of the values that are not null. */
+record MeanAccumulator(ReduceAccumulator sums, CountAccumulator counts) implements Accumulator {
+  @Override
+  public void grow(int capacity) {
+    sums.grow(capacity);
+    counts.grow(capacity);
+  }
+
+  @Override
+  public void add(Measure measure, Batch batch, int[] groups, long[] cells) {
+    sums.add(measure, batch, groups, cells);
+    counts.add(measure, batch, groups, cells);
+  }
+
+  @Override
+  public void addToOne(Measure measure, Batch batch, int[] groups, long[] cells) {
+    sums.addToOne(measure, batch, groups, cells);
+    counts.addToOne(measure, batch, groups, cells);
+  }
+
+  @Override
+  public void absorb(Accumulator other, int[] mapping) {
+    sums.absorb(((MeanAccumulator) other).sums, mapping);
+    counts.absorb(((MeanAccumulator) other).counts, mapping);
+  }
+
+  @Override
+  public long memoryBytes() {
+    return sums.memoryBytes() + counts.memoryBytes();
+  }
+
+  @Override
+  public Values values(int groupCount) {
+    Values sum = sums.values(groupCount);
+    Values count = counts.values(groupCount);
+    return Values.of(
+        group ->
+            sum.get(group) instanceof Double total && count.get(group) instanceof Long rows
+                ? total / rows
+                : null);
+  }
+}

@@ -1,0 +1,106 @@
+package dev.henge.engine;
+
+import dev.henge.column.ObjectColumns;
+import dev.henge.column.Table;
+import dev.henge.column.ValueType;
+import dev.henge.query.Query;
+import dev.henge.query.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One execution of a query, with its subqueries. */
+record QueryRun(
+    DataSources sources, Workers workers, SharedDictionaries dictionaries, QueryBudget budget) {
+  private static final int BYTES_PER_VALUE = 32;
+
+  byte[] reply(Query query) throws IOException {
+    Query.Scope scope = query.scope();
+    GroupedQueries grouped = new GroupedQueries(grouper(scope));
+    Frame result = result(query, grouped, true);
+    ReplyWriter reply = new ReplyWriter(scope.granularity().zone(), budget);
+    if (query instanceof Query.GroupBy groupBy) {
+      reply.writeGroups(result, groupBy);
+    } else if (query instanceof Query.Scan scan) {
+      reply.writeScan(result, scan);
+    } else if (query instanceof Query.TopN || query instanceof Query.Search) {
+      reply.writeLists(result, grouped.listedTimes(scope, result));
+    } else {
+      reply.writeResults(result, true);
+      if (query instanceof Query.Timeseries timeseries && timeseries.hasGrandTotal()) {
+        reply.writeResults(grouped.grandTotal(timeseries, result), false);
+      }
+    }
+    return reply.finish();
+  }
+
+  Rows rows(Query query) {
+    Frame result = result(query, new GroupedQueries(grouper(query.scope())), true);
+    List<String> names = new ArrayList<>(result.outputs().keySet());
+    List<Values> columns = new ArrayList<>(result.outputs().values());
+    if (!(query instanceof Query.Scan)) {
+      names.add(0, Table.TIME);
+      columns.add(0, Values.of(result::time));
+    }
+    budget.spend((long) BYTES_PER_VALUE * (columns.size() + 1) * result.size());
+    List<@Nullable Object[]> rows = new ArrayList<>(result.size());
+    for (int row = 0; row < result.size(); row++) {
+      @Nullable Object[] values = new Object[columns.size()];
+      for (int column = 0; column < values.length; column++) {
+        values[column] = columns.get(column).shown(row);
+      }
+      rows.add(values);
+    }
+    List<ValueType> types =
+        IntStream.range(0, names.size())
+            .mapToObj(
+                column ->
+                    Objects.requireNonNullElse(
+                        ObjectColumns.typeOf(rows.stream().map(row -> row[column]).toArray()),
+                        ValueType.STRING))
+            .toList();
+    return new Rows(names, types, rows);
+  }
+
+  private static Frame result(Query query, GroupedQueries grouped, boolean needsOrder) {
+    if (query instanceof Query.Timeseries timeseries) {
+      return grouped.timeseries(timeseries);
+    }
+    if (query instanceof Query.TopN topN) {
+      return grouped.topN(topN);
+    }
+    if (query instanceof Query.GroupBy groupBy) {
+      return grouped.groupBy(groupBy, needsOrder);
+    }
+    if (query instanceof Query.Search search) {
+      return grouped.search(search);
+    }
+    return query instanceof Query.Scan scan
+        ? new RowScans(grouped.grouper(), scan).run()
+        : grouped.timeBoundary((Query.TimeBoundary) query);
+  }
+
+  private Grouper grouper(Query.Scope scope) {
+    return new Grouper(view(scope), workers, dictionaries, budget);
+  }
+
+  private DataView view(Query.Scope scope) {
+    if (scope.source() instanceof Source.Named named) {
+      return named.names().stream()
+          .map(name -> sources.view(name, scope.intervals(), budget.deadline()))
+          .reduce(DataView::plus)
+          .orElse(DataView.EMPTY);
+    }
+    Frame rows;
+    if (scope.source() instanceof Source.Nested nested) {
+      rows = result(nested.query(), new GroupedQueries(grouper(nested.query().scope())), false);
+    } else {
+      Source.Inline inline = (Source.Inline) scope.source();
+      rows = Frame.ofRows(inline.columns(), inline.rows().get());
+    }
+    return DataView.of(List.of(rows.toTable(budget::spend)));
+  }
+}

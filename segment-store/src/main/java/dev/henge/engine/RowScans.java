@@ -1,0 +1,179 @@
+package dev.henge.engine;
+
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import dev.henge.column.Column;
+import dev.henge.column.NumericColumn;
+import dev.henge.column.ObjectColumns;
+import dev.henge.column.StringColumn;
+import dev.henge.column.Table;
+import dev.henge.expression.Binder;
+import dev.henge.expression.Expression;
+import dev.henge.filter.Filter;
+import dev.henge.query.OrderColumn;
+import dev.henge.query.Query;
+import it.unimi.dsi.fastutil.ints.IntComparator;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs scan queries. Each table offers its own best rows, compared as cells, and only the rows of
+ * the page are decoded.
+ */
+record RowScans(Grouper grouper, Query.Scan query) {
+  /** What a chosen row takes in the arrays and caches that order it. */
+  private static final int BYTES_PER_ROW = 48;
+
+  Frame run() {
+    List<String> columns = !query.columns().isEmpty() ? query.columns() : allColumns();
+    List<String> names =
+        Stream.concat(columns.stream(), order().stream().map(OrderColumn::name))
+            .distinct()
+            .toList();
+    List<Frame> parts = new ArrayList<>(List.of(Frame.ofRows(names, List.of())));
+    parts.addAll(
+        order().isEmpty() || isByTime()
+            ? untilEnough(names)
+            : grouper.mapSelections(query.scope(), selection -> best(selection, names)));
+    Frame all = Frame.concat(parts);
+    grouper.budget().spend((long) Integer.BYTES * names.size() * all.size());
+    int[] rows = all.matching(Filter.TRUE);
+    if (!order().isEmpty()) {
+      List<IntComparator> criteria =
+          new ArrayList<>(order().stream().map(column -> all.by(column, List.of())).toList());
+      criteria.add(Integer::compare);
+      rows = Ranking.first(query.page().end(), rows, criteria, grouper.budget());
+    }
+    Frame page = all.select(Ranking.page(rows, query.page()));
+    page.outputs().keySet().retainAll(columns);
+    return page;
+  }
+
+  private List<OrderColumn> order() {
+    return query.page().order();
+  }
+
+  private boolean isByTime() {
+    return !order().isEmpty() && order().get(0).name().equals(Table.TIME);
+  }
+
+  private boolean isLatestFirst() {
+    return isByTime() && order().get(0).isDescending();
+  }
+
+  /** Where a time stands in the scan's direction. */
+  private long rank(long millis) {
+    return isLatestFirst() ? ~millis : millis;
+  }
+
+  private long bestRank(Table table) {
+    return rank(isLatestFirst() ? table.span().end() - 1 : table.span().start());
+  }
+
+  private List<String> allColumns() {
+    Stream<String> stored =
+        grouper.data().tables().stream().flatMap(table -> table.columns().keySet().stream());
+    return Stream.of(
+            Stream.of(Table.TIME), query.scope().virtualColumns().keySet().stream(), stored)
+        .flatMap(Function.identity())
+        .distinct()
+        .toList();
+  }
+
+  /** Visits tables in the order of time, and stops at the first that cannot reach the page. */
+  private List<Frame> untilEnough(List<String> names) {
+    List<Frame> parts = new ArrayList<>();
+    for (Table table :
+        grouper.data().tables().stream()
+            .sorted(Comparator.comparingLong(this::bestRank))
+            .toList()) {
+      long ahead = 0;
+      for (Frame part : parts) {
+        ahead += isByTime() ? rowsBefore(part, bestRank(table)) : part.size();
+      }
+      if (ahead >= query.page().end()) {
+        break;
+      }
+      Selection selection = Selection.of(table, query.scope(), grouper.budget());
+      if (selection != null) {
+        parts.add(best(selection, names));
+      }
+    }
+    return parts;
+  }
+
+  /**
+   * Counts an ordered part's rows only when all of them are ahead, which can only put off the stop.
+   */
+  private int rowsBefore(Frame part, long rank) {
+    return part.size() > 0 && rank(part.time(part.size() - 1)) < rank ? part.size() : 0;
+  }
+
+  private Frame best(Selection selection, List<String> names) {
+    Binder binder = selection.binder(query.scope(), grouper.budget());
+    Table table = selection.table();
+    List<IntComparator> criteria = new ArrayList<>();
+    for (OrderColumn column : order()) {
+      IntComparator ascending = cellOrder(binder.plain(Expression.column(column.name())));
+      criteria.add(column.isDescending() ? ascending.reversed() : ascending);
+    }
+    criteria.add(Integer::compare);
+    Ranking.Best best =
+        new Ranking.Best(query.page().end(), Ranking.chain(criteria, grouper.budget()));
+    List<Selection.Stretch> stretches = selection.stretches();
+    if (isLatestFirst()) {
+      Collections.reverse(stretches);
+    }
+    for (Selection.Stretch stretch : stretches) {
+      if (best.isFull()
+          && (order().isEmpty()
+              || (isByTime()
+                  && table.isSortedByTime()
+                  && isBehind(stretch, best.worst(), table.times())))) {
+        break;
+      }
+      selection.forEachBatch(stretch, batch -> offer(batch, best));
+    }
+    int[] rows = best.drain();
+    Map<String, Values> outputs = new LinkedHashMap<>();
+    for (String name : names) {
+      Column column = binder.column(Expression.column(name));
+      outputs.put(name, Values.of(row -> ObjectColumns.read(column, rows[row])));
+    }
+    return new Frame(rows.length, row -> table.times().get(rows[row]), outputs);
+  }
+
+  private void offer(Batch batch, Ranking.Best best) {
+    grouper
+        .budget()
+        .spend(best.isFull() ? 0 : BYTES_PER_ROW * Math.min(batch.count(), query.page().end()));
+    for (int i = 0; i < batch.count(); i++) {
+      // Offered in the scan's direction, most rows lose at the first comparison.
+      best.offer(batch.row(isLatestFirst() ? batch.count() - 1 - i : i));
+    }
+  }
+
+  private boolean isBehind(Selection.Stretch stretch, int worst, Cells times) {
+    return rank(times.get(isLatestFirst() ? stretch.to() - 1 : stretch.from()))
+        > rank(times.get(worst));
+  }
+
+  /** Agrees with the order of decoded values. */
+  private static IntComparator cellOrder(@Nullable Column column) {
+    if (column instanceof NumericColumn numbers) {
+      return Values.ofCells(numbers.type(), numbers::isNull, numbers.cells()::get).order();
+    }
+    if (column instanceof StringColumn strings && !strings.hasLists()) {
+      IntComparator ids = strings.dictionary().order();
+      return (a, b) -> ids.compare((int) strings.cells().get(a), (int) strings.cells().get(b));
+    }
+    return Values.of(row -> ObjectColumns.read(column, row)).order();
+  }
+}

@@ -1,0 +1,98 @@
+package dev.henge.expression;
+
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A computation on a row's values. These are longs, doubles, strings, lists of those, or null. */
+public sealed interface Expression {
+
+  /** Gives the value of a name, or null. */
+  interface Bindings {
+    @Nullable Object get(String name);
+  }
+
+  static Expression column(String name) {
+    return new Identifier(name);
+  }
+
+  static Expression call(Operation operation, Expression... arguments) {
+    return call(operation, List.of(arguments));
+  }
+
+  /** Works the call out at once if all its arguments are constant. */
+  static Expression call(Operation operation, List<Expression> arguments) {
+    Call call =
+        new Call(
+            operation,
+            arguments,
+            1 + arguments.stream().mapToInt(Expression::depth).max().orElse(0));
+    if (call.depth > Call.MAX_DEPTH) {
+      throw new HengeException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "An expression is nested deeper than the limit of %d.".formatted(Call.MAX_DEPTH));
+    }
+    return arguments.stream().allMatch(Literal.class::isInstance)
+        ? new Literal(call.evaluate(name -> null))
+        : call;
+  }
+
+  @Nullable Object evaluate(Bindings bindings);
+
+  default int depth() {
+    return 0;
+  }
+
+  /** The names that the expression reads, in the order of their first use. */
+  default Set<String> columns() {
+    Set<String> names = new LinkedHashSet<>();
+    collectColumns(this, names);
+    return names;
+  }
+
+  private static void collectColumns(Expression expression, Set<String> names) {
+    if (expression instanceof Identifier identifier) {
+      names.add(identifier.name);
+    } else if (expression instanceof Call call) {
+      for (Expression argument : call.arguments) {
+        collectColumns(argument, names);
+      }
+    }
+  }
+
+  /** A constant. */
+  record Literal(@Nullable Object value) implements Expression {
+    public static final Literal NULL = new Literal(null);
+
+    @Override
+    public @Nullable Object evaluate(Bindings bindings) {
+      return value;
+    }
+  }
+
+  /** A column, a virtual column or an output, by name. */
+  record Identifier(String name) implements Expression {
+    @Override
+    public @Nullable Object evaluate(Bindings bindings) {
+      return bindings.get(name);
+    }
+  }
+
+  /** A function or an operator, applied. */
+  record Call(Operation operation, List<Expression> arguments, int depth) implements Expression {
+    /** Expressions are walked recursively. */
+    public static final int MAX_DEPTH = 500;
+
+    @Override
+    public @Nullable Object evaluate(Bindings bindings) {
+      @Nullable Object[] values = new Object[arguments.size()];
+      for (int i = 0; i < values.length; i++) {
+        values[i] = arguments.get(i).evaluate(bindings);
+      }
+      return operation.invoke(values);
+    }
+  }
+}

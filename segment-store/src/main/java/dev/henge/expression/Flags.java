@@ -1,0 +1,123 @@
+package dev.henge.expression;
+
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import dev.henge.column.ConstantCells;
+import dev.henge.column.NumericColumn;
+import dev.henge.column.ValueType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Logic on cells that are each 0 or 1, such as null masks and conditions. Absent cells are all 0.
+ */
+public final class Flags {
+  private Flags() {}
+
+  public static @Nullable Cells or(@Nullable Cells a, @Nullable Cells b) {
+    return a == null
+        ? b
+        : b == null ? a : new BinaryOperator.Combined(BinaryOperator.MAX, true, a, b);
+  }
+
+  public static @Nullable Cells and(@Nullable Cells a, @Nullable Cells b) {
+    return a == null || b == null
+        ? null
+        : new BinaryOperator.Combined(BinaryOperator.MIN, true, a, b);
+  }
+
+  public static Cells not(@Nullable Cells flags) {
+    return flags == null
+        ? ConstantCells.ONE
+        : new BinaryOperator.Combined(BinaryOperator.EQUAL, true, flags, ConstantCells.ZERO);
+  }
+
+  public static Cells orZeros(@Nullable Cells flags) {
+    return flags == null ? ConstantCells.ZERO : flags;
+  }
+
+  public static @Nullable Cells anyNull(List<NumericColumn> columns) {
+    Cells nulls = null;
+    for (NumericColumn column : columns) {
+      nulls = or(nulls, column.nulls());
+    }
+    return nulls;
+  }
+
+  /** Raised where a column is not null and has the given truth. */
+  public static Cells is(boolean truth, NumericColumn column) {
+    Cells matches =
+        new BinaryOperator.Combined(
+            truth ? BinaryOperator.GREATER : BinaryOperator.LESS_OR_EQUAL,
+            column.type() == ValueType.LONG,
+            column.cells(),
+            ConstantCells.ZERO);
+    return column.nulls() == null ? matches : orZeros(and(matches, not(column.nulls())));
+  }
+
+  /**
+   * Each row from the first column where the condition is raised, and from the second elsewhere.
+   */
+  public static NumericColumn choose(
+      Cells condition, NumericColumn raised, NumericColumn otherwise) {
+    ValueType type =
+        raised.type() == ValueType.LONG && otherwise.type() == ValueType.LONG
+            ? ValueType.LONG
+            : ValueType.DOUBLE;
+    Cells nulls =
+        raised.nulls() == null && otherwise.nulls() == null
+            ? null
+            : new Chosen(condition, orZeros(raised.nulls()), orZeros(otherwise.nulls()));
+    return new NumericColumn(
+        type, new Chosen(condition, raised.as(type).cells(), otherwise.as(type).cells()), nulls);
+  }
+
+  /**
+   * Reads each branch only for its own rows, so that one which would overflow elsewhere does not.
+   */
+  private record Chosen(Cells condition, Cells raised, Cells otherwise) implements Cells {
+    @Override
+    public long get(int row) {
+      return (condition.get(row) != 0 ? raised : otherwise).get(row);
+    }
+
+    @Override
+    public void read(Batch batch, long[] target) {
+      long[] flags = batch.borrow();
+      condition.read(batch, flags);
+      readBranch(raised, 1, flags, batch, target);
+      readBranch(otherwise, 0, flags, batch, target);
+      batch.giveBack();
+    }
+
+    private static void readBranch(
+        Cells branch, long wanted, long[] flags, Batch batch, long[] target) {
+      Batch part = batch.part();
+      int[] rows = part.rows();
+      long[] positions = batch.borrow();
+      long[] values = batch.borrow();
+      int count = 0;
+      for (int i = 0; i < batch.count(); i++) {
+        rows[count] = batch.row(i);
+        positions[count] = i;
+        count += (int) (flags[i] ^ wanted ^ 1);
+      }
+      branch.read(part.setListed(count), values);
+      for (int i = 0; i < count; i++) {
+        target[(int) positions[i]] = values[i];
+      }
+      batch.giveBack();
+      batch.giveBack();
+    }
+
+    @Override
+    public long lowerBound() {
+      return Math.min(raised.lowerBound(), otherwise.lowerBound());
+    }
+
+    @Override
+    public long upperBound() {
+      return Math.max(raised.upperBound(), otherwise.upperBound());
+    }
+  }
+}

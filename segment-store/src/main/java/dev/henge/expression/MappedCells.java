@@ -1,0 +1,30 @@
+package dev.henge.expression;
+
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * A function of one column's cells. It is called once for a run of equal cells, which times mostly
+ * are.
+ */
+public record MappedCells(Cells source, LongUnaryOperator function) implements Cells {
+  @Override
+  public long get(int row) {
+    return function.applyAsLong(source.get(row));
+  }
+
+  @Override
+  public void read(Batch batch, long[] target) {
+    source.read(batch, target);
+    long input = 0;
+    long output = 0;
+    for (int i = 0; i < batch.count(); i++) {
+      if (i == 0 || target[i] != input) {
+        input = target[i];
+        output = function.applyAsLong(input);
+      }
+      target[i] = output;
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.henge.expression;
+
+import dev.henge.column.ValueType;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.text.Numerals;
+import dev.henge.text.TextOrdering;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** How values convert to one another. Whatever cannot be converted becomes null. */
+public final class Scalars {
+  /** The most characters or elements that a function may produce. */
+  public static final int MAX_LENGTH = 1 << 20;
+
+  private Scalars() {}
+
+  public static @Nullable String toText(@Nullable Object value) {
+    Object single = single(value);
+    return single == null ? null : single.toString();
+  }
+
+  public static @Nullable Long toLong(@Nullable Object value) {
+    Object single = single(value);
+    if (single instanceof String text) {
+      BigDecimal number = Numerals.parse(text);
+      return number == null ? null : Long.valueOf(Numerals.clampToLong(number));
+    }
+    return single instanceof Number number ? Long.valueOf(number.longValue()) : null;
+  }
+
+  public static @Nullable Double toDouble(@Nullable Object value) {
+    Object single = single(value);
+    Object number = single instanceof String text ? Numerals.parse(text) : single;
+    return number instanceof Number known ? Double.valueOf(known.doubleValue()) : null;
+  }
+
+  /** A long stays one, and anything else becomes a double. */
+  public static @Nullable Number toNumber(@Nullable Object value) {
+    if (single(value) instanceof Long whole) {
+      return whole;
+    }
+    return toDouble(value);
+  }
+
+  public static @Nullable Object to(ValueType type, @Nullable Object value) {
+    return switch (type) {
+      case STRING -> toText(value);
+      case LONG -> toLong(value);
+      case DOUBLE -> toDouble(value);
+      case FLOAT -> unlessNull(toDouble(value), wide -> (double) wide.floatValue());
+    };
+  }
+
+  /** Applies a function to a value that is not null, and gives null for null. */
+  public static <T> @Nullable Object unlessNull(
+      @Nullable T value, Function<T, @Nullable Object> function) {
+    return value == null ? null : function.apply(value);
+  }
+
+  /** A value that is not a list counts as a list of itself. */
+  @SuppressWarnings("unchecked")
+  public static @Nullable List<@Nullable Object> toList(@Nullable Object value) {
+    return value == null
+        ? null
+        : value instanceof List<?> list ? (List<@Nullable Object>) list : List.of(value);
+  }
+
+  /** As in Druid, positive numbers and the text "true" are true. */
+  public static boolean isTrue(@Nullable Object value) {
+    Object single = single(value);
+    return single instanceof Number number
+        ? number.doubleValue() > 0
+        : single instanceof String text && Boolean.parseBoolean(text);
+  }
+
+  public static Long of(boolean truth) {
+    return truth ? 1L : 0L;
+  }
+
+  /** Orders numbers by value, and anything else by its text. */
+  public static int compare(Object a, Object b) {
+    if (a instanceof Long x && b instanceof Long y) {
+      return x.compareTo(y);
+    }
+    if (a instanceof Number x && b instanceof Number y) {
+      return Double.compare(x.doubleValue(), y.doubleValue());
+    }
+    return TextOrdering.LEXICOGRAPHIC.compare(a.toString(), b.toString());
+  }
+
+  public static int checkLength(long length) {
+    if (length > MAX_LENGTH) {
+      throw new HengeException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "An expression would make a string or an array longer than the limit of %,d."
+              .formatted(MAX_LENGTH));
+    }
+    return (int) length;
+  }
+
+  private static @Nullable Object single(@Nullable Object value) {
+    return value instanceof List<?> list ? (list.size() == 1 ? list.get(0) : null) : value;
+  }
+}

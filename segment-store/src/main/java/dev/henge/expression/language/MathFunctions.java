@@ -1,0 +1,305 @@
+package dev.henge.expression.language;
+
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import dev.henge.column.ConstantCells;
+import dev.henge.column.NumericColumn;
+import dev.henge.column.ValueType;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.expression.BinaryOperator;
+import dev.henge.expression.Expression;
+import dev.henge.expression.Flags;
+import dev.henge.expression.MappedCells;
+import dev.henge.expression.Operation;
+import dev.henge.expression.Scalars;
+import dev.henge.text.Numerals;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Functions of numbers. */
+final class MathFunctions {
+  static final Operation NEGATE = keepingType(value -> exactly(value, -value), value -> -value);
+
+  private static final Map<String, DoubleUnaryOperator> OF_ONE_DOUBLE =
+      Map.ofEntries(
+          Map.entry("acos", Math::acos),
+          Map.entry("asin", Math::asin),
+          Map.entry("atan", Math::atan),
+          Map.entry("cbrt", Math::cbrt),
+          Map.entry("ceil", Math::ceil),
+          Map.entry("cos", Math::cos),
+          Map.entry("cosh", Math::cosh),
+          Map.entry("cot", angle -> Math.cos(angle) / Math.sin(angle)),
+          Map.entry("exp", Math::exp),
+          Map.entry("expm1", Math::expm1),
+          Map.entry("floor", Math::floor),
+          Map.entry("log", Math::log),
+          Map.entry("log10", Math::log10),
+          Map.entry("log1p", Math::log1p),
+          Map.entry("nextUp", Math::nextUp),
+          Map.entry("rint", Math::rint),
+          Map.entry("signum", Math::signum),
+          Map.entry("sin", Math::sin),
+          Map.entry("sinh", Math::sinh),
+          Map.entry("sqrt", Math::sqrt),
+          Map.entry("tan", Math::tan),
+          Map.entry("tanh", Math::tanh),
+          Map.entry("toDegrees", Math::toDegrees),
+          Map.entry("toRadians", Math::toRadians),
+          Map.entry("ulp", Math::ulp));
+  private static final Map<String, DoubleBinaryOperator> OF_TWO_DOUBLES =
+      Map.of(
+          "atan2",
+          Math::atan2,
+          "copySign",
+          Math::copySign,
+          "hypot",
+          Math::hypot,
+          "nextAfter",
+          Math::nextAfter,
+          "pow",
+          Math::pow,
+          "remainder",
+          Math::IEEEremainder,
+          "scalb",
+          (value, power) -> Math.scalb(value, (int) power));
+  private static final Map<String, LongBinaryOperator> OF_TWO_LONGS =
+      Map.of(
+          "bitwiseAnd",
+          (a, b) -> a & b,
+          "bitwiseOr",
+          (a, b) -> a | b,
+          "bitwiseXor",
+          (a, b) -> a ^ b,
+          "bitwiseShiftLeft",
+          (a, b) -> a << b,
+          "bitwiseShiftRight",
+          (a, b) -> a >> b);
+
+  private MathFunctions() {}
+
+  static void register(Functions functions) {
+    OF_ONE_DOUBLE.forEach(
+        (name, function) ->
+            functions.define(
+                name, 1, 1, unary(ValueType.DOUBLE, ValueType.DOUBLE, onBits(function))));
+    OF_TWO_DOUBLES.forEach(
+        (name, function) ->
+            functions.define(
+                name,
+                2,
+                2,
+                binary(
+                    ValueType.DOUBLE,
+                    (a, b) ->
+                        Double.doubleToLongBits(
+                            function.applyAsDouble(
+                                Double.longBitsToDouble(a), Double.longBitsToDouble(b))))));
+    OF_TWO_LONGS.forEach(
+        (name, function) -> functions.define(name, 2, 2, binary(ValueType.LONG, function)));
+    functions.define("pi", 0, 0, values -> Math.PI);
+    functions.define(
+        "abs", 1, 1, keepingType(value -> exactly(value, value < 0 ? -value : value), Math::abs));
+    functions.define("min", 2, 2, BinaryOperator.MIN);
+    functions.define("max", 2, 2, BinaryOperator.MAX);
+    functions.define(
+        "bitwiseComplement", 1, 1, unary(ValueType.LONG, ValueType.LONG, value -> ~value));
+    functions.define(
+        "bitwiseConvertDoubleToLongBits",
+        1,
+        1,
+        unary(ValueType.DOUBLE, ValueType.LONG, cell -> cell));
+    functions.define(
+        "bitwiseConvertLongBitsToDouble",
+        1,
+        1,
+        unary(ValueType.LONG, ValueType.DOUBLE, cell -> cell));
+    functions.define(
+        "getExponent",
+        1,
+        1,
+        unary(
+            ValueType.DOUBLE,
+            ValueType.LONG,
+            cell -> Math.getExponent(Double.longBitsToDouble(cell))));
+    functions.special(
+        "div",
+        2,
+        2,
+        arguments ->
+            Expression.call(
+                unary(ValueType.LONG, ValueType.LONG, cell -> cell),
+                arguments.call(BinaryOperator.DIVIDE, 0, 1)));
+    functions.define(
+        "safe_divide",
+        2,
+        2,
+        Operation.vectorised(MathFunctions::divideSafely, MathFunctions::divideColumnsSafely));
+    functions.special(
+        "round",
+        1,
+        2,
+        arguments -> arguments.call(round(arguments.field(1).integerOr(0, -400, 400)), 0));
+    functions.define("human_readable_binary_byte_format", 1, 2, humanReadable(1024, "B", "iB"));
+    functions.define("human_readable_decimal_byte_format", 1, 2, humanReadable(1000, "B", "B"));
+    functions.define("human_readable_decimal_format", 1, 2, humanReadable(1000, "", ""));
+    functions.define("theta_sketch_estimate", 1, 1, values -> Scalars.toDouble(values[0]));
+    functions.define(
+        "hll_sketch_estimate",
+        1,
+        2,
+        values ->
+            Scalars.unlessNull(
+                Scalars.toDouble(values[0]),
+                estimate ->
+                    values.length > 1 && Scalars.isTrue(values[1])
+                        ? Math.rint(estimate)
+                        : estimate));
+  }
+
+  /** An operation on one cell, for single values and for columns alike. */
+  static Operation unary(ValueType input, ValueType output, LongUnaryOperator function) {
+    return Operation.vectorised(
+        values ->
+            Scalars.to(input, values[0]) instanceof Number number
+                ? output.box(function.applyAsLong(input.cellOf(number)))
+                : null,
+        columns ->
+            new NumericColumn(
+                output,
+                new MappedCells(columns.get(0).as(input).cells(), function),
+                columns.get(0).nulls()));
+  }
+
+  static Operation binary(ValueType type, LongBinaryOperator function) {
+    return Operation.vectorised(
+        values ->
+            Scalars.to(type, values[0]) instanceof Number a
+                    && Scalars.to(type, values[1]) instanceof Number b
+                ? type.box(function.applyAsLong(type.cellOf(a), type.cellOf(b)))
+                : null,
+        columns ->
+            new NumericColumn(
+                type,
+                new Paired(
+                    columns.get(0).as(type).cells(), columns.get(1).as(type).cells(), function),
+                Flags.anyNull(columns)));
+  }
+
+  private static Operation keepingType(LongUnaryOperator ofLong, DoubleUnaryOperator ofDouble) {
+    Operation longs = unary(ValueType.LONG, ValueType.LONG, ofLong);
+    Operation doubles = unary(ValueType.DOUBLE, ValueType.DOUBLE, onBits(ofDouble));
+    return Operation.vectorised(
+        values -> (values[0] instanceof Long ? longs : doubles).apply(values),
+        columns ->
+            (columns.get(0).type() == ValueType.LONG ? longs : doubles).overColumns(columns));
+  }
+
+  private static LongUnaryOperator onBits(DoubleUnaryOperator function) {
+    return cell -> Double.doubleToLongBits(function.applyAsDouble(Double.longBitsToDouble(cell)));
+  }
+
+  private static long exactly(long input, long output) {
+    if (input == Long.MIN_VALUE) {
+      throw new HengeException(
+          ErrorCode.NUMERIC_OVERFLOW,
+          "The opposite of %d does not fit in 64 bits.".formatted(input));
+    }
+    return output;
+  }
+
+  private static @Nullable Object divideSafely(@Nullable Object[] values) {
+    Double divisor = Scalars.toDouble(values[1]);
+    return divisor == null || divisor == 0 ? null : BinaryOperator.DIVIDE.apply(values);
+  }
+
+  private static NumericColumn divideColumnsSafely(List<NumericColumn> columns) {
+    NumericColumn quotient = BinaryOperator.DIVIDE.overColumns(columns);
+    Cells isZero =
+        BinaryOperator.EQUAL
+            .overColumns(
+                List.of(
+                    columns.get(1), new NumericColumn(ValueType.LONG, ConstantCells.ZERO, null)))
+            .cells();
+    return new NumericColumn(quotient.type(), quotient.cells(), Flags.or(quotient.nulls(), isZero));
+  }
+
+  /**
+   * Rounds halves away from zero, in decimal. As in Druid, NaN becomes 0 and an infinity the
+   * nearest double.
+   */
+  private static Operation round(int digits) {
+    double scale = Math.pow(10, digits);
+    return keepingType(
+        value ->
+            digits >= 0
+                ? value
+                : Numerals.clampToLong(
+                    BigDecimal.valueOf(value).setScale(digits, RoundingMode.HALF_UP)),
+        value -> {
+          if (!Double.isFinite(value)) {
+            return Double.isNaN(value) ? 0 : Math.copySign(Double.MAX_VALUE, value);
+          }
+          // Away from a half, binary arithmetic gives the decimal answer without allocating.
+          double scaled = value * scale;
+          boolean isClear =
+              digits >= 0
+                  && digits <= 15
+                  && Math.abs(scaled) < 1e9
+                  && Math.abs(Math.abs(scaled - Math.rint(scaled)) - 0.5) > 1e-6;
+          return isClear
+              ? Math.rint(scaled) / scale + 0.0
+              : BigDecimal.valueOf(value).setScale(digits, RoundingMode.HALF_UP).doubleValue();
+        });
+  }
+
+  private static Operation humanReadable(int base, String plainUnit, String suffix) {
+    return Functions.strict(
+        values -> {
+          Long amount = Scalars.toLong(values[0]);
+          if (amount == null) {
+            return null;
+          }
+          double scaled = (double) amount;
+          int power = 0;
+          for (; Math.abs(scaled) >= base; power++) {
+            scaled /= base;
+          }
+          int digits =
+              values.length > 1 ? Math.max(0, Math.min(3, Functions.integer(values[1]))) : 2;
+          return power == 0
+              ? (amount + " " + plainUnit).strip()
+              : String.format(Locale.ROOT, "%." + digits + "f", scaled)
+                  + " "
+                  + "KMGTPE".charAt(power - 1)
+                  + suffix;
+        });
+  }
+
+  private record Paired(Cells left, Cells right, LongBinaryOperator function) implements Cells {
+    @Override
+    public long get(int row) {
+      return function.applyAsLong(left.get(row), right.get(row));
+    }
+
+    @Override
+    public void read(Batch batch, long[] target) {
+      long[] other = batch.borrow();
+      left.read(batch, target);
+      right.read(batch, other);
+      for (int i = 0; i < batch.count(); i++) {
+        target[i] = function.applyAsLong(target[i], other[i]);
+      }
+      batch.giveBack();
+    }
+  }
+}

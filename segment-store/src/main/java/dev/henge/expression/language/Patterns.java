@@ -1,0 +1,48 @@
+package dev.henge.expression.language;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import dev.henge.json.JsonField;
+import dev.henge.text.LikePattern;
+
+/** Reads the patterns that queries give. */
+public final class Patterns {
+  private static final int MAX_LENGTH = 10_000;
+
+  /** The product of nested repetition counts, each of which copies what it repeats. */
+  private static final long MAX_REPEATED = 100_000;
+
+  private static final Pattern REPETITION = Pattern.compile("(\\)?)\\{(?:\\d*,)?(\\d{1,9}),?\\}");
+
+  private Patterns() {}
+
+  /** RE2 matches in linear time, and so has no back-references and no look-around. */
+  public static Pattern regular(JsonField field) {
+    long repeated = 1;
+    long longest = 1;
+    for (var counts = REPETITION.matcher(field.text());
+        counts.find() && repeated <= MAX_REPEATED; ) {
+      long count = Math.max(1, Long.parseLong(counts.group(2)));
+      repeated *= counts.group(1).isEmpty() ? 1 : count;
+      longest = Math.max(longest, counts.group(1).isEmpty() ? count : 1);
+    }
+    if (field.text().length() > MAX_LENGTH || repeated * longest > MAX_REPEATED) {
+      throw field.invalid(
+          "is past the limits for a regular expression: %,d characters, and %,d nested repetitions"
+              .formatted(MAX_LENGTH, MAX_REPEATED));
+    }
+    try {
+      return Pattern.compile(field.text());
+    } catch (PatternSyntaxException e) {
+      throw field.invalid("is not a regular expression in RE2's syntax: " + e.getDescription());
+    }
+  }
+
+  public static LikePattern like(JsonField pattern, JsonField escape) {
+    if (pattern.text().length() > MAX_LENGTH) {
+      throw pattern.invalid("is longer than the limit of %,d characters".formatted(MAX_LENGTH));
+    }
+    return new LikePattern(
+        pattern.text(), escape.textOr("").isEmpty() ? -1 : escape.text().codePointAt(0));
+  }
+}

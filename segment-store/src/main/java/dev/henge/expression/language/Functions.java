@@ -28,7 +28,12 @@ final class Functions {
 
   private record Definition(int fewest, int most, Builder builder) {}
 
-  private static final Functions ALL = new Functions();
+  /**
+   * Apart, because the classes that register functions use this one's helpers as they initialise.
+   */
+  private static final class Registered {
+    static final Functions ALL = new Functions();
+  }
 
   private final Map<String, Definition> byName = new HashMap<>();
 
@@ -42,7 +47,8 @@ final class Functions {
   }
 
   static Expression call(Arguments arguments) {
-    Definition definition = ALL.byName.get(arguments.function().toLowerCase(Locale.ROOT));
+    Definition definition =
+        Registered.ALL.byName.get(arguments.function().toLowerCase(Locale.ROOT));
     int count = arguments.all().size();
     if (definition == null) {
       throw new HengeException(

@@ -4,6 +4,7 @@ import dev.henge.column.Batch;
 import dev.henge.column.Cells;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /**
@@ -12,6 +13,7 @@ import java.util.Arrays;
  */
 public final class PackedCells implements Cells {
   private final ByteBuffer codes;
+  private final LongBuffer words;
   private final int count;
   private final int width;
   private final long mask;
@@ -22,6 +24,7 @@ public final class PackedCells implements Cells {
   private PackedCells(
       ByteBuffer codes, int count, int width, long minimum, long maximum, long step) {
     this.codes = codes;
+    this.words = codes.asLongBuffer();
     this.count = count;
     this.width = width;
     this.mask = width == Long.BYTES ? -1 : (1L << (8 * width)) - 1;
@@ -109,12 +112,22 @@ public final class PackedCells implements Cells {
       Arrays.fill(target, 0, size, base);
     } else if (!batch.isRange()) {
       gather(codes, batch.rows(), size, width, mask, base, target);
-    } else if (width == 1) {
-      scanBytes(codes, batch.row(0), size, base, target);
-    } else if (width == 2) {
-      scanShorts(codes, batch.row(0), size, base, target);
+    } else if (width == Long.BYTES) {
+      words.get(batch.row(0), target, 0, size);
+      for (int i = 0; i < size; i++) {
+        target[i] += base;
+      }
     } else {
-      scan(codes, batch.row(0), size, width, mask, base, target);
+      int start = batch.row(0);
+      int done =
+          width == 1
+              ? scanBytes(codes, start, size, base, target)
+              : width == 2
+                  ? scanShorts(codes, start, size, base, target)
+                  : width <= 4 ? scanPairs(start, size, base, target) : 0;
+      for (int i = done, at = (start + done) * width; i < size; i++, at += width) {
+        target[i] = base + (codes.getLong(at) & mask);
+      }
     }
     if (step != 1) {
       for (int i = 0; i < size; i++) {
@@ -123,25 +136,45 @@ public final class PackedCells implements Cells {
     }
   }
 
-  // Each loop is a small method of its own, so that the JIT hoists the buffer's checks out of it.
+  // A buffer checks its bounds at each load, so these take several codes from each, and return how
+  // many they did.
 
-  private static void scanBytes(ByteBuffer codes, int start, int size, long base, long[] target) {
-    for (int i = 0; i < size; i++) {
-      target[i] = base + (codes.get(start + i) & 0xff);
+  private static int scanBytes(ByteBuffer codes, int start, int size, long base, long[] target) {
+    int i = 0;
+    for (; i < size - 7; i += 8) {
+      long eight = codes.getLong(start + i);
+      target[i] = base + (eight & 0xff);
+      target[i + 1] = base + (eight >>> 8 & 0xff);
+      target[i + 2] = base + (eight >>> 16 & 0xff);
+      target[i + 3] = base + (eight >>> 24 & 0xff);
+      target[i + 4] = base + (eight >>> 32 & 0xff);
+      target[i + 5] = base + (eight >>> 40 & 0xff);
+      target[i + 6] = base + (eight >>> 48 & 0xff);
+      target[i + 7] = base + (eight >>> 56);
     }
+    return i;
   }
 
-  private static void scanShorts(ByteBuffer codes, int start, int size, long base, long[] target) {
-    for (int i = 0; i < size; i++) {
-      target[i] = base + codes.getChar(2 * start + 2 * i);
+  private static int scanShorts(ByteBuffer codes, int start, int size, long base, long[] target) {
+    int i = 0;
+    for (; i < size - 3; i += 4) {
+      long four = codes.getLong(2 * (start + i));
+      target[i] = base + (four & 0xffff);
+      target[i + 1] = base + (four >>> 16 & 0xffff);
+      target[i + 2] = base + (four >>> 32 & 0xffff);
+      target[i + 3] = base + (four >>> 48);
     }
+    return i;
   }
 
-  private static void scan(
-      ByteBuffer codes, int start, int size, int width, long mask, long base, long[] target) {
-    for (int i = 0, at = start * width; i < size; i++, at += width) {
-      target[i] = base + (codes.getLong(at) & mask);
+  private int scanPairs(int start, int size, long base, long[] target) {
+    int i = 0;
+    for (; i < size - 1; i += 2) {
+      long two = codes.getLong(width * (start + i));
+      target[i] = base + (two & mask);
+      target[i + 1] = base + (two >>> (Byte.SIZE * width) & mask);
     }
+    return i;
   }
 
   private static void gather(

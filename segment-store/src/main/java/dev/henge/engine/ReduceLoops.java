@@ -27,11 +27,14 @@ enum ReduceLoops {
       if (source.lowerBound() < -SAFE || source.upperBound() > SAFE) {
         return Arrays.stream(cells, 0, count).reduce(0, Math::addExact);
       }
-      long sum = 0;
-      for (int i = 0; i < count; i++) {
-        sum += cells[i];
+      long even = 0;
+      long odd = 0;
+      int i = 0;
+      for (; i < count - 1; i += 2) {
+        even += cells[i];
+        odd += cells[i + 1];
       }
-      return sum;
+      return even + odd + (i < count ? cells[i] : 0);
     }
   },
   LONG_MIN(Long.MAX_VALUE) {

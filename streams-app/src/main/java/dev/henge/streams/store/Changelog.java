@@ -115,6 +115,9 @@ final class Changelog {
     BinaryInput header = new BinaryInput(ByteBuffer.wrap(value), "A record of the changelog");
     header.expectFormat(header.readByte(), FORMAT_VERSION);
     boolean endsDelta = header.readByte() != 0;
+    if (sequence == 0) {
+      pending.reset(); // the seal before may have lost the end of its last delta
+    }
     pendingIsFirst = pending.size() == 0 ? sequence == 0 : pendingIsFirst;
     pending.write(value, HEADER_BYTES, value.length - HEADER_BYTES);
     if (endsDelta) {

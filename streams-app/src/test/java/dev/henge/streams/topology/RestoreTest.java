@@ -189,6 +189,16 @@ class RestoreTest {
   }
 
   @Test
+  void deltaThatLostItsLastPieceDoesNotSpoilTheNextSeal() throws IOException {
+    task.pipe(visit("a"), visit("b"), visit(longPage(1)), visit("d"));
+    List<TestRecord<byte[], byte[]>> changelog = new ArrayList<>(task.takeChangelog());
+    changelog.remove(3);
+
+    assertThat(task.restore(changelog)).isZero();
+    assertThat(task.liveRows()).isEmpty();
+  }
+
+  @Test
   void changelogOfANewerReleaseIsRefused() {
     task.pipe(visit("a"));
     List<TestRecord<byte[], byte[]>> changelog = task.takeChangelog();

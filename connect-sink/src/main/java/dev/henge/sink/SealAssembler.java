@@ -7,6 +7,7 @@ import dev.henge.coordination.SealFile;
 import dev.henge.coordination.SealPiece;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import dev.henge.segment.SegmentSummary;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -122,9 +123,15 @@ final class SealAssembler implements AutoCloseable {
     }
 
     void write(SealPiece piece) throws IOException {
+      long position = (piece.index() - 1L) * SealPiece.PAYLOAD_BYTES;
+      if (position >= manifest.segments().stream().mapToLong(SegmentSummary::bytes).sum()) {
+        throw new HengeException(
+            ErrorCode.DATA_DAMAGED,
+            "Piece %d lies beyond the end of its seal.".formatted(piece.index()));
+      }
       ByteBuffer rest = piece.payload().duplicate();
       while (piece.index() > 0 && rest.hasRemaining()) {
-        spool.write(rest, (piece.index() - 1L) * SealPiece.PAYLOAD_BYTES + rest.position());
+        spool.write(rest, position + rest.position());
       }
     }
 

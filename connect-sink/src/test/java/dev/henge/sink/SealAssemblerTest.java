@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.henge.coordination.SealFile;
+import dev.henge.coordination.SealPiece;
 import dev.henge.error.HengeException;
 import dev.henge.sink.SentSeal.Piece;
 import java.io.IOException;
@@ -143,6 +144,20 @@ class SealAssemblerTest {
     log.addAll(first.newAttempt());
     Piece piece = log.get(damaged);
     log.set(damaged, new Piece(piece.key(), Arrays.copyOf(piece.value(), 10 + 20 * damaged)));
+
+    assertOnlyTheNextAttemptIsPublished();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {-1, 10_000, Integer.MAX_VALUE})
+  void sealWithAMisnumberedPieceWaitsForItsNextAttempt(int index) throws IOException {
+    log.addAll(first.newAttempt());
+    SealPiece piece = SealPiece.decode(log.get(1).value());
+    log.set(
+        1,
+        new Piece(
+            log.get(1).key(),
+            new SealPiece(piece.attempt(), index, piece.count(), piece.payload()).encode()));
 
     assertOnlyTheNextAttemptIsPublished();
   }

@@ -1,9 +1,11 @@
 package dev.henge.sink;
 
 import dev.henge.coordination.Installation;
+import dev.henge.error.HengeException;
 import dev.henge.storage.DeepStorage;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -54,6 +56,7 @@ public final class SinkSettings extends AbstractConfig {
               TOPIC_PREFIX,
               ConfigDef.Type.STRING,
               Installation.DEFAULT_PREFIX,
+              SinkSettings::checkPrefix,
               Importance.MEDIUM,
               "The prefix of this Henge's topics. Set topics to this prefix followed by -sealed.");
 
@@ -91,6 +94,14 @@ public final class SinkSettings extends AbstractConfig {
 
   DeepStorage deepStorage() {
     return DeepStorage.open(getString(DEEP_STORAGE));
+  }
+
+  private static void checkPrefix(String name, @Nullable Object prefix) {
+    try {
+      new Installation(Map.of(), Objects.toString(prefix, ""));
+    } catch (HengeException e) {
+      throw new ConfigException(name, prefix, e.getMessage());
+    }
   }
 
   private static void checkStorage(String name, @Nullable Object uri) {

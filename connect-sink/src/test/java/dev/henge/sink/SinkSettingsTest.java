@@ -48,7 +48,8 @@ class SinkSettingsTest {
     "henge.deep.storage, s3://bucket/deep, not supported",
     "henge.deep.storage, /var/lib/henge/deep, file: URI",
     "henge.deep.storage, , Missing",
-    "henge.bootstrap.servers, , Missing"
+    "henge.bootstrap.servers, , Missing",
+    "henge.topic.prefix, two words, letters"
   })
   void validationAndTheTaskBothRefuse(String name, String value, String advice) {
     settings.compute(name, (key, old) -> value);

@@ -1,0 +1,120 @@
+package dev.henge.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.cli.harness.Datasource;
+import dev.henge.cli.harness.DevServer;
+import dev.henge.cli.harness.NumberedEvents;
+import dev.henge.cli.harness.Patience;
+import dev.henge.cli.harness.SharedServer;
+import dev.henge.cli.harness.Totals;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Rows move from the stores to segments, and no query can tell. */
+@ExtendWith(SharedServer.class)
+class HandoffIT {
+  private static final int HANDOFFS = 40;
+  private static final int ANSWERS = 300;
+
+  @Test
+  void everyAnswerIsAnExactPrefixOfEachPartitionAndNeverShrinks(DevServer server) throws Exception {
+    server.kafka().createTopic("busy", 3);
+    Datasource datasource = new Datasource(server, "busy");
+    ObjectNode spec = datasource.spec("busy", 100);
+    spec.withObject("/spec/ioConfig").put("taskCount", 2);
+    datasource.post(spec);
+    try (NumberedEvents events = new NumberedEvents(server.kafka(), "busy")) {
+      // Each answer allows one more batch, so that the load suits the machine.
+      Semaphore batches = new Semaphore(0);
+      AtomicBoolean isDone = new AtomicBoolean();
+      FutureTask<Void> producing =
+          new FutureTask<>(
+              () -> {
+                while (!isDone.get()) {
+                  batches.acquire();
+                  events.send(17, 0, 1, 2);
+                }
+                return null;
+              });
+      new Thread(producing, "producer").start();
+      Map<Integer, Totals> latest = new HashMap<>();
+      Set<Long> timelines = new HashSet<>();
+      AtomicLong answers = new AtomicLong();
+      try {
+        Patience.await(ANSWERS + " answers from " + HANDOFFS + " timelines")
+            .pollInterval(Duration.ofNanos(1))
+            .until(
+                () -> {
+                  batches.release();
+                  assertExtends(datasource.totals(), latest);
+                  timelines.add(datasource.status().publishedRows());
+                  return answers.incrementAndGet() >= ANSWERS && timelines.size() > HANDOFFS;
+                });
+      } finally {
+        isDone.set(true);
+        batches.release();
+        producing.get(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS);
+      }
+
+      datasource.assertEndsExact(events);
+    }
+  }
+
+  @Test
+  void pausedSinkHoldsInputBackAndLosesNothing(DevServer server) throws Exception {
+    server.kafka().createTopic("paused", 1);
+    Datasource datasource = new Datasource(server, "paused");
+    try (NumberedEvents events = new NumberedEvents(server.kafka(), "paused")) {
+      events.send(80_000, 0);
+      changeSink(server, "pause", "PAUSED");
+      try {
+        datasource.post(datasource.spec("paused", 500));
+        datasource.awaitRead(8_000);
+        AtomicLong read = new AtomicLong();
+        Patience.await("reading to stop")
+            .during(Duration.ofSeconds(1))
+            .until(() -> datasource.status().ledger().read(), now -> read.getAndSet(now) == now);
+
+        assertThat(datasource.segments()).isEmpty();
+        Totals held = datasource.totals().get(0);
+        assertThat(held).isEqualTo(Totals.ofRange(1, held.max()));
+        assertThat(held.count()).isLessThan(80_000);
+      } finally {
+        changeSink(server, "resume", "RUNNING");
+      }
+
+      datasource.assertEndsExact(events);
+    }
+  }
+
+  private static void assertExtends(Map<Integer, Totals> answer, Map<Integer, Totals> latest) {
+    answer.forEach(
+        (partition, totals) -> assertThat(totals).isEqualTo(Totals.ofRange(1, totals.max())));
+    latest.forEach(
+        (partition, earlier) -> {
+          assertThat(answer).containsKey(partition);
+          assertThat(answer.get(partition).count()).isGreaterThanOrEqualTo(earlier.count());
+        });
+    latest.putAll(answer);
+  }
+
+  private static void changeSink(DevServer server, String action, String state) throws Exception {
+    server.connect().put("/connectors/henge-sink/" + action, "").success();
+    Patience.await("the sink's task to be " + state)
+        .until(
+            () -> server.connect().get("/connectors/henge-sink/status").body().at("/tasks/0/state"),
+            found -> found.asText().equals(state));
+  }
+}

@@ -1,0 +1,95 @@
+package dev.henge.cli.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A Henge on free loopback ports. It keeps its folder and its ports from one start to the next. */
+public final class DevServer implements AutoCloseable {
+  private static final Pattern GREETING =
+      Pattern.compile("ready at (\\S+)\\s+Kafka\\s+(\\S+:(\\d+))\\s+Connect\\s+(\\S+)");
+
+  private final Path folder;
+  private final List<String> options;
+  private HengeCommand command;
+  private Http http = new Http(URI.create("http://127.0.0.1:0"));
+  private Http connect = http;
+  private String kafkaPort = "0";
+  private String bootstrapServers;
+
+  public DevServer(Path folder, String... options) {
+    this.folder = folder;
+    this.options = List.of(options);
+  }
+
+  public DevServer start() throws IOException {
+    return start("dev");
+  }
+
+  /** Returns once the process says that it is ready. */
+  public DevServer start(String subcommand) throws IOException {
+    List<String> arguments = new ArrayList<>(List.of(subcommand, "--data-dir=" + folder));
+    arguments.add("--port=" + http.url().getPort());
+    arguments.add("--connect-port=" + connect.url().getPort());
+    arguments.add("--kafka-port=" + kafkaPort);
+    arguments.addAll(options);
+    command = new HengeCommand(arguments.toArray(String[]::new));
+    Matcher greeting = GREETING.matcher(command.awaitOutput("Ctrl-C"));
+    assertThat(greeting.find()).as("the greeting gives the addresses").isTrue();
+    http = new Http(URI.create(greeting.group(1)));
+    bootstrapServers = greeting.group(2);
+    kafkaPort = greeting.group(3);
+    connect = new Http(URI.create(greeting.group(4)));
+    return this;
+  }
+
+  public HengeCommand command() {
+    return command;
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  public Http http() {
+    return http;
+  }
+
+  public Http connect() {
+    return connect;
+  }
+
+  public Kafka kafka() {
+    return new Kafka(bootstrapServers);
+  }
+
+  /** Leaves only what Kafka and deep storage hold. */
+  public void deleteCaches() throws IOException {
+    delete(folder.resolve("streams"));
+    delete(folder.resolve("segment-cache"));
+  }
+
+  static void delete(Path tree) throws IOException {
+    try (Stream<Path> paths = Files.walk(tree)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    if (command != null) {
+      command.close();
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.henge.cli.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.henge.cli.Henge;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * One run of the henge command in a JVM of its own. What it prints is kept in target/henge-logs.
+ */
+public final class HengeCommand implements AutoCloseable {
+  private static final Path LOGS = Path.of("target", "henge-logs");
+
+  private final Path output;
+  private final Path errors;
+  private final Process process;
+
+  public HengeCommand(String... arguments) throws IOException {
+    output = Files.createTempFile(Files.createDirectories(LOGS), arguments[0] + "-", ".out");
+    errors = Path.of(output.toString().replaceAll("out$", "err"));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx1g",
+                // These processes are short-lived, and start faster without the second compiler.
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Henge.class.getName()));
+    command.addAll(List.of(arguments));
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectOutput(output.toFile()).redirectError(errors.toFile());
+    builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+    // The JVM reports these on standard error, which the tests expect to be empty.
+    builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
+    process = builder.start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  public String output() throws IOException {
+    return new String(Files.readAllBytes(output), UTF_8);
+  }
+
+  public String errors() throws IOException {
+    return new String(Files.readAllBytes(errors), UTF_8);
+  }
+
+  /** Returns all output so far once it includes the text, and fails early if the process ends. */
+  public String awaitOutput(String text) throws IOException {
+    Patience.await("henge to print " + text + " in " + output)
+        .until(() -> output().contains(text) || !process.isAlive());
+    assertThat(output()).as("output, beside the errors %s", errors()).contains(text);
+    return output();
+  }
+
+  public int awaitExit() throws InterruptedException {
+    assertThat(process.waitFor(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
+        .as("the process that writes %s has ended", errors)
+        .isTrue();
+    return process.exitValue();
+  }
+
+  /** Sends SIGTERM, and returns the exit status. */
+  public int terminate() throws InterruptedException {
+    process.destroy();
+    return awaitExit();
+  }
+
+  /** Sends SIGKILL. */
+  public void kill() throws InterruptedException {
+    process.destroyForcibly();
+    awaitExit();
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    kill();
+  }
+}

@@ -165,6 +165,18 @@ class IngestionIT {
     assertQueriesAndFlushesComeToFail(datasource, "The topic reborn was deleted and created again");
   }
 
+  @Test
+  void deletedTopicIsAnErrorThatNamesIt() throws Exception {
+    // It stays empty, so that no commit of offsets brings it back.
+    kafka.createTopic("gone", 1);
+    Datasource datasource = new Datasource(server, "abandoned").read("gone");
+    assertThat(datasource.totals()).isEmpty();
+
+    kafka.admin(admin -> admin.deleteTopics(List.of("gone")).all());
+
+    assertQueriesAndFlushesComeToFail(datasource, "The topic gone no longer exists");
+  }
+
   private static void assertQueriesAndFlushesComeToFail(Datasource datasource, String reason)
       throws Exception {
     Patience.await("queries to fail")

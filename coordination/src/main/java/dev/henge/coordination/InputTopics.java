@@ -26,16 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** What Henge needs to know of the topics that hold events. */
 public final class InputTopics implements AutoCloseable {
   /** A topic as it is now. A topic that is deleted and created again gets a new id. */
-  public record InputTopic(String name, String id, int partitionCount) {
-    /** Returns why a datasource can no longer read this topic, or null if it can. */
-    public @Nullable String conflictWith(Datasource datasource) {
-      return datasource.streams().values().stream()
-              .allMatch(stream -> stream.id().topicId().equals(id))
-          ? null
-          : "The topic %s was deleted and created again, so the offsets of datasource %s no longer apply and it has stopped reading. Post the spec under a new datasource name."
-              .formatted(name, HengeException.quote(datasource.name()));
-    }
-  }
+  public record InputTopic(String name, String id, int partitionCount) {}
 
   private final Installation installation;
   private final Admin admin;
@@ -61,6 +52,23 @@ public final class InputTopics implements AutoCloseable {
       }
       throw e;
     }
+  }
+
+  /**
+   * Returns why a datasource can no longer read its topic, or null if it can or has yet to start.
+   *
+   * @param topic what {@link #describe} says of that topic
+   */
+  public static @Nullable String conflict(Datasource datasource, @Nullable InputTopic topic) {
+    if (datasource.streams().values().stream()
+        .allMatch(stream -> topic != null && stream.id().topicId().equals(topic.id()))) {
+      return null;
+    }
+    return "The topic %s %s, so the offsets of datasource %s no longer apply and it has stopped reading. Post the spec under a new datasource name."
+        .formatted(
+            datasource.spec().topic(),
+            topic == null ? "no longer exists" : "was deleted and created again",
+            HengeException.quote(datasource.name()));
   }
 
   /** The first offset that each partition still has. */

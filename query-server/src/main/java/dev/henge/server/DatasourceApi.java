@@ -108,11 +108,11 @@ record DatasourceApi(
 
     Datasource known = catalog.latest().require(request.pathParam("name"));
     InputTopics.InputTopic topic = topics.describe(known.spec().topic());
+    String conflict = InputTopics.conflict(known, topic);
+    if (conflict != null) {
+      throw new HengeException(ErrorCode.UNAVAILABLE, conflict);
+    }
     if (topic != null) {
-      String conflict = topic.conflictWith(known);
-      if (conflict != null) {
-        throw new HengeException(ErrorCode.UNAVAILABLE, conflict);
-      }
       Datasource datasource = topics.openStreams(known, topic, catalog);
       publish(datasource, topics.unpublishedEnds(datasource, topic, Deadline.after(LONGEST_STALL)));
     }

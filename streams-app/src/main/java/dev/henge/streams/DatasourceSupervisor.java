@@ -71,15 +71,15 @@ final class DatasourceSupervisor implements AutoCloseable {
 
   private void check(Datasource known) {
     InputTopics.InputTopic topic = shared.topics.describe(known.spec().topic());
-    if (topic == null) {
-      return;
-    }
-    String conflict = topic.conflictWith(known);
+    String conflict = InputTopics.conflict(known, topic);
     if (conflict != null) {
       if (!(whileDown instanceof LiveRows.Stopped)) {
         LOG.error(conflict);
       }
       stop(new LiveRows.Stopped(conflict));
+      return;
+    }
+    if (topic == null) {
       return;
     }
     Datasource datasource = shared.topics.openStreams(known, topic, shared.catalog);

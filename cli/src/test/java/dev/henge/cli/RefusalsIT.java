@@ -112,6 +112,17 @@ class RefusalsIT {
   }
 
   @Test
+  void foreignPagesMayNotCallConnect(DevServer server) throws Exception {
+    Http connect = server.connect();
+
+    Http.Reply foreign =
+        connect.send(connect.request("/connectors").header("Origin", "http://pages.example"));
+
+    assertThat(foreign.status()).isEqualTo(403);
+    assertThat(connect.get("/connectors").success().toString()).contains("henge-sink");
+  }
+
+  @Test
   void foreignHostNameIsRefused() throws Exception {
     assertThat(exchange("GET /status/health HTTP/1.0\r\nHost: pages.example\r\n\r\n"))
         .contains(" 403 ", "pages.example");

@@ -2,23 +2,22 @@ package dev.henge.server;
 
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
-import io.javalin.http.Context;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Binding to loopback keeps other machines out, but not a web page in a browser on this one. Such a
  * page gives itself away by its origin or, if it has pointed its own name at this address, by the
  * host.
  */
-final class LocalCallers {
+public final class LocalCallers {
   private static final Pattern LOOPBACK =
       Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d+)?");
 
   private LocalCallers() {}
 
-  static void check(Context request) {
-    String host = request.header("Host");
-    String origin = request.header("Origin");
+  /** Refuses a request by its {@code Host} and {@code Origin} headers. */
+  public static void check(@Nullable String host, @Nullable String origin) {
     if (host != null && !LOOPBACK.matcher(host).matches()) {
       throw new HengeException(
           ErrorCode.FORBIDDEN,

@@ -86,7 +86,7 @@ public final class QueryServer implements AutoCloseable {
   }
 
   private void route(RoutesConfig routes, SupervisorApi supervisors, DatasourceApi datasources) {
-    routes.before(LocalCallers::check);
+    routes.before(request -> LocalCallers.check(request.header("Host"), request.header("Origin")));
     routes.get("/status/health", json(request -> isHealthy()));
     routes.post("/druid/v2", request -> request.contentType(JSON).result(answer(request)));
     routes.get("/druid/v2/datasources", json(request -> supervisors.list()));

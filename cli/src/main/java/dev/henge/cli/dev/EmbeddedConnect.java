@@ -40,6 +40,7 @@ final class EmbeddedConnect implements AutoCloseable {
         .forEach((name, value) -> settings.put((String) name, (String) value));
     settings.put("bootstrap.servers", bootstrapServers);
     settings.put("listeners", url.toString());
+    settings.put("rest.extension.classes", LocalCallersExtension.class.getName());
     settings.put("group.id", installation.prefix() + "-connect");
     for (String kind : List.of("config", "offset", "status")) {
       settings.put(kind + ".storage.topic", installation.prefix() + "-connect-" + kind);

@@ -19,6 +19,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
@@ -123,11 +124,13 @@ public final class CatalogClient implements AutoCloseable {
       consumer.assign(List.of(log));
       consumer.seek(log, 0);
       while (true) {
-        Catalog folded = catalog;
-        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(10))) {
-          folded = folded.apply(CatalogRecord.decode(record.value()));
+        try {
+          for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(10))) {
+            advance(catalog.apply(CatalogRecord.decode(record.value())), record.offset() + 1);
+          }
+        } catch (RetriableException e) {
+          LOG.warn("Cannot read the catalog for now: {}", e.toString());
         }
-        advance(folded, consumer.position(log));
       }
     } catch (WakeupException e) {
       stop(new HengeException(ErrorCode.UNAVAILABLE, "Henge is shutting down."));

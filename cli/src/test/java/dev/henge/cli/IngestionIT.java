@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -43,6 +45,31 @@ class IngestionIT {
       assertThat(second.segments()).isEmpty();
       second.assertEndsExact(events);
     }
+  }
+
+  @Test
+  void offsetsDeletedBeforeTheyAreReadAreCountedAsExpired() throws Exception {
+    kafka.createTopic("overtaken", 1);
+    Datasource datasource = new Datasource(server, "overtaken").read("overtaken");
+    Producer<String, String> producer = kafka.newProducer(Map.of("transactional.id", "overtaker"));
+    try (NumberedEvents events = new NumberedEvents(producer, "overtaken")) {
+      producer.initTransactions();
+      producer.beginTransaction();
+      // An open transaction keeps Henge from these records while the first of them are deleted.
+      events.send(100, 0);
+      kafka.admin(
+          admin ->
+              admin
+                  .deleteRecords(
+                      Map.of(new TopicPartition("overtaken", 0), RecordsToDelete.beforeOffset(40)))
+                  .all());
+      producer.commitTransaction();
+    }
+
+    datasource.flush();
+
+    assertThat(datasource.status().ledger()).isEqualTo(new Datasource.Ledger(100, 60, 0, 0, 40));
+    assertThat(datasource.totals()).isEqualTo(Map.of(0, Totals.ofRange(41, 100)));
   }
 
   @Test
@@ -76,7 +103,7 @@ class IngestionIT {
     datasource.flush();
 
     assertThat(datasource.status())
-        .isEqualTo(new Datasource.Status(new Datasource.Ledger(100, 100, 0, 0), 0, 50));
+        .isEqualTo(new Datasource.Status(new Datasource.Ledger(100, 100, 0, 0, 0), 0, 50));
     assertThat(datasource.totals()).isEqualTo(Map.of(0, Totals.ofRange(1, 100)));
   }
 

@@ -57,7 +57,7 @@ class SurvivingBrokerIT {
               .toList();
       guest.start();
       // Without its files, the new process cannot fence the old one's transactions. The broker
-      // would abort them after a minute, which this only brings forward.
+      // would abort them after 30 s, which this only brings forward.
       kafka.admin(admin -> admin.fenceProducers(orphans).all());
 
       drill.assertEndsExact("guest-dead-letters");

@@ -50,12 +50,13 @@ record SentSeal(SealManifest manifest, ByteBuffer bytes) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     List<SegmentSummary> segments = SegmentWriter.write(table.snapshot(), SCHEMA, 1, bytes);
     return new SentSeal(
-        manifest(partition, new Ledger(2, 0, 0), segments), ByteBuffer.wrap(bytes.toByteArray()));
+        manifest(partition, new Ledger(2, 0, 0, 0), segments),
+        ByteBuffer.wrap(bytes.toByteArray()));
   }
 
   static SentSeal withoutRows(int partition) {
     return new SentSeal(
-        manifest(partition, new Ledger(0, 2, 0), List.of()), ByteBuffer.allocate(0));
+        manifest(partition, new Ledger(0, 2, 0, 0), List.of()), ByteBuffer.allocate(0));
   }
 
   static SentSeal of(SealFile received) {

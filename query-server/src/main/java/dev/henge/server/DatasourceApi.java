@@ -36,9 +36,10 @@ record DatasourceApi(
    */
   private static final Duration LONGEST_STALL = Duration.ofSeconds(90);
 
-  private record Counts(long read, long stored, long empty, long rejected) {
+  private record Counts(long read, long stored, long empty, long rejected, long expired) {
     static Counts of(Ledger ledger) {
-      return new Counts(ledger.read(), ledger.stored(), ledger.empty(), ledger.rejected());
+      return new Counts(
+          ledger.read(), ledger.stored(), ledger.empty(), ledger.rejected(), ledger.expired());
     }
   }
 

@@ -152,6 +152,8 @@ final class DatasourceApplication implements AutoCloseable {
         Map.entry(
             StreamsConfig.restoreConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
             8 << 20),
-        Map.entry(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 60_000));
+        // A new owner that cannot fence a crashed transaction waits this long, and queries wait
+        // with it.
+        Map.entry(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 30_000));
   }
 }

@@ -10,18 +10,23 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gives Streams ordinary clients, except that the main consumer obeys the tasks' {@link
  * InputControl}.
  */
 record StoreLedClients(InputControl input) implements KafkaClientSupplier {
+  private static final Logger LOG = LoggerFactory.getLogger(StoreLedClients.class);
+
   @Override
   public Consumer<byte[], byte[]> getConsumer(Map<String, Object> settings) {
     return new StoreLedConsumer(settings, input);
@@ -75,6 +80,17 @@ record StoreLedClients(InputControl input) implements KafkaClientSupplier {
       super.pause(heldForThisPoll);
       try {
         return super.poll(timeout);
+      } catch (OffsetOutOfRangeException e) {
+        e.offsetOutOfRangePartitions()
+            .forEach(
+                (partition, offset) -> {
+                  LOG.warn(
+                      "Partition {} no longer has offset {}. Reading goes on from its first record, and the ledger counts the offsets between as expired.",
+                      partition,
+                      offset);
+                  input.reportGap(partition.partition(), offset);
+                });
+        throw e; // Streams moves to the earliest offset
       } finally {
         heldForThisPoll.retainAll(assignment());
         resume(heldForThisPoll);

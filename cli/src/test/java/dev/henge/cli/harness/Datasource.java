@@ -13,7 +13,7 @@ public record Datasource(DevServer server, String name) {
   public static final String SUPERVISORS = "/druid/indexer/v1/supervisor";
 
   /** What became of the records that were read. */
-  public record Ledger(long read, long stored, long empty, long rejected) {}
+  public record Ledger(long read, long stored, long empty, long rejected, long expired) {}
 
   /** The parts of the status that tests look at. */
   public record Status(Ledger ledger, long liveRows, long publishedRows) {}

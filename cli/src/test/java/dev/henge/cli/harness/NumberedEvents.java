@@ -68,7 +68,7 @@ public final class NumberedEvents implements AutoCloseable {
 
   public Datasource.Ledger ledger() {
     long stored = lastNumbers.values().stream().mapToLong(Long::longValue).sum();
-    return new Datasource.Ledger(stored + empty + garbage.size(), stored, empty, garbage.size());
+    return new Datasource.Ledger(stored + empty + garbage.size(), stored, empty, garbage.size(), 0);
   }
 
   /** Where the unreadable records are, as partition@offset. */

@@ -37,6 +37,7 @@ final class OpenSeal {
   private long stored;
   private long empty;
   private long rejected;
+  private long expired;
   private long loggedEnd;
   private long loggedBytes;
 
@@ -57,7 +58,7 @@ final class OpenSeal {
   }
 
   Ledger ledger() {
-    return new Ledger(stored, empty, rejected);
+    return new Ledger(stored, empty, rejected, expired);
   }
 
   /**
@@ -87,6 +88,11 @@ final class OpenSeal {
     end = offset + 1;
   }
 
+  void expire(long from, long to) {
+    expired += to - Math.max(from, end);
+    end = to;
+  }
+
   void reject(long offset) {
     rejected++;
     end = offset + 1;
@@ -103,7 +109,7 @@ final class OpenSeal {
         output.writeBlock(source, source.length);
         output.writeLong(openedMillis);
       }
-      for (long value : new long[] {end, stored, empty, rejected}) {
+      for (long value : new long[] {end, stored, empty, rejected, expired}) {
         output.writeLong(value);
       }
       table.writeDelta(output);
@@ -130,6 +136,7 @@ final class OpenSeal {
     stored = input.readLong();
     empty = input.readLong();
     rejected = input.readLong();
+    expired = input.readLong();
     table.applyDelta(input);
     boolean isLast = input.readByte() != 0;
     input.expectEnd();

@@ -100,6 +100,14 @@ public final class RollupStore implements StateStore {
     }
   }
 
+  /** Counts the offsets from {@code from} up to {@code to} as deleted before they were read. */
+  public void expire(long from, long to, long nowMillis) {
+    SealChain seals = chain();
+    if (to > Math.max(from, seals.end())) {
+      seals.expire(sealFor(seals, nowMillis), from, to);
+    }
+  }
+
   /** Writes what has changed. It must run before each commit that follows an {@link #add}. */
   public void logDelta() {
     OpenSeal seal = chain().open();

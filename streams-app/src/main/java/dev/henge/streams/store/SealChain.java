@@ -92,6 +92,10 @@ final class SealChain implements Changelog.Listener {
     seal.add(offset, event);
   }
 
+  synchronized void expire(OpenSeal seal, long from, long to) {
+    seal.expire(from, to);
+  }
+
   synchronized void reject(OpenSeal seal, long offset) {
     seal.reject(offset);
   }

@@ -8,6 +8,7 @@ import dev.henge.streams.store.CommitHooks;
 import dev.henge.streams.store.RollupStore;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Queue;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -35,7 +36,8 @@ final class RollupProcessor implements Processor<byte[], byte[], byte[], byte[]>
       int partition,
       RollupStore store,
       CommitHooks.Hook hook,
-      SealSender sender) {}
+      SealSender sender,
+      Queue<Long> gaps) {}
 
   RollupProcessor(String datasource, CommitHooks hooks, InputControl input) {
     this.datasource = datasource;
@@ -52,7 +54,8 @@ final class RollupProcessor implements Processor<byte[], byte[], byte[], byte[]>
             context.taskId().partition(),
             store,
             hooks.attach(context, store::logDelta),
-            new SealSender(context, store.stream()));
+            new SealSender(context, store.stream()),
+            input.gaps(context.taskId().partition()));
     task = started;
     // The store outranks the consumer group, whose offsets can expire or be ahead of a lost
     // changelog.
@@ -64,6 +67,13 @@ final class RollupProcessor implements Processor<byte[], byte[], byte[], byte[]>
   public void process(Record<byte[], byte[]> record) {
     Task active = requireNonNull(task);
     RecordMetadata source = active.context.recordMetadata().orElseThrow();
+    // Records from before a gap may still be buffered, so it is counted by the first one after it.
+    for (Long gap = active.gaps.peek();
+        gap != null && gap <= source.offset();
+        gap = active.gaps.peek()) {
+      active.store.expire(
+          active.gaps.remove(), source.offset(), active.context.currentSystemTimeMs());
+    }
     try {
       active.store.add(source.offset(), record.value(), active.context.currentSystemTimeMs());
     } catch (RejectedEventException e) {

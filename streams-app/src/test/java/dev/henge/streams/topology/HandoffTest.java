@@ -122,7 +122,7 @@ class HandoffTest {
             IntStream.rangeClosed(0, 7)
                 .filter(offset -> task.read(offset) instanceof LiveRows.Rows))
         .containsExactly(2, 4, 6);
-    assertThat(((LiveRows.Rows) task.read(4)).ledger()).isEqualTo(new Ledger(2, 0, 0));
+    assertThat(((LiveRows.Rows) task.read(4)).ledger()).isEqualTo(new Ledger(2, 0, 0, 0));
   }
 
   @Test

@@ -167,7 +167,7 @@ class SealTriggerTest {
                 0,
                 2,
                 1,
-                new Ledger(0, 1, 1),
+                new Ledger(0, 1, 1, 0),
                 List.of()));
   }
 }

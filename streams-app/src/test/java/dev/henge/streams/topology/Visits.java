@@ -7,6 +7,7 @@ import dev.henge.column.Table;
 import dev.henge.engine.DataView;
 import dev.henge.engine.QueryEngine;
 import dev.henge.json.Json;
+import dev.henge.lookup.Lookups;
 import dev.henge.query.QueryParser;
 import dev.henge.time.Deadline;
 import java.time.Duration;
@@ -49,8 +50,8 @@ final class Visits {
     try (QueryEngine engine = new QueryEngine(1, 256 << 20)) {
       byte[] answer =
           engine.answer(
-              QueryParser.parse(Json.parse(EVERY_ROW.getBytes(UTF_8))),
-              DataView.of(tables),
+              QueryParser.parse(Json.parse(EVERY_ROW.getBytes(UTF_8)), Lookups.NONE),
+              (name, intervals, deadline) -> DataView.of(tables),
               Deadline.after(Duration.ofMinutes(1)));
       List<Row> rows = new ArrayList<>();
       for (JsonNode row : Json.parse(answer)) {

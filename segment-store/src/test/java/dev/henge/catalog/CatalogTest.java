@@ -1,0 +1,257 @@
+package dev.henge.catalog;
+
+import static dev.henge.testing.Fixtures.NOON;
+import static dev.henge.testing.Fixtures.assertFails;
+import static dev.henge.testing.Fixtures.json;
+import static dev.henge.testing.Fixtures.schema;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.error.ErrorCode;
+import dev.henge.segment.SegmentSummary;
+import dev.henge.time.Interval;
+import java.util.Collections;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CatalogTest {
+  private static final long GENERATION = NOON;
+  private static final long HOUR = 3_600_000;
+  private static final CatalogRecord CREATE = post("ads", "topic");
+  private static final Catalog CREATED = fold(Catalog.EMPTY, CREATE);
+
+  @Test
+  void shouldOpenStreamsWhereTheSpecSays() {
+    Datasource ads = CREATED.require("ads");
+    assertThat(ads.generation()).isEqualTo(GENERATION);
+    assertThat(ads.streams().values())
+        .containsExactly(
+            new StreamState(stream(0), 10, 10, Ledger.ZERO),
+            new StreamState(stream(1), 0, 0, Ledger.ZERO));
+    assertFails(ErrorCode.NOT_FOUND, () -> CREATED.require("other")).contains("'other'");
+  }
+
+  @Test
+  void shouldGiveEachDatasourceALaterGenerationWhateverTheClock() {
+    assertThat(fold(CREATED, post("other", "topic")).require("other").generation())
+        .isEqualTo(GENERATION + 1);
+  }
+
+  @Test
+  void shouldCountEachOperationOnceAndKeepTheTopic() {
+    CatalogRecord second = post("ads", "topic");
+    Datasource ads = fold(CREATED, second, CREATE, second, post("ads", "moved")).require("ads");
+    assertThat(ads.specs())
+        .extracting(Datasource.SpecVersion::operation)
+        .containsExactly(CREATE.operation(), second.operation());
+    assertThat(ads.current().number()).isEqualTo(2);
+    assertThat(ads.generation()).isEqualTo(GENERATION);
+  }
+
+  @Test
+  void shouldPublishOnlyTheSealThatStartsAtTheWatermark() {
+    CatalogRecord first = seal(stream(0), 10, 20, hour(0));
+    Catalog published = fold(CREATED, first);
+    assertThat(published.require("ads").streams().get(0).watermark()).isEqualTo(20);
+    for (CatalogRecord stale :
+        List.of(
+            first,
+            seal(stream(0), 10, 25, hour(0)),
+            seal(stream(0), 21, 30, hour(0)),
+            seal(stream(0), 20, 20, hour(0)),
+            seal(new StreamId(GENERATION - 1, "id", 0), 20, 30, hour(0)),
+            seal(new StreamId(GENERATION, "recreated", 0), 20, 30, hour(0)),
+            seal(stream(2), 0, 30, hour(0)))) {
+      assertThat(fold(published, stale)).as("%s", stale).isEqualTo(published);
+    }
+    assertThat(CREATED.require("ads").timeline().segments()).isEmpty();
+  }
+
+  @Test
+  void shouldCountEveryOffsetOnceHoweverSealsAreRepeatedAndReordered() {
+    for (int seed = 0; seed < 10; seed++) {
+      SplittableRandom random = new SplittableRandom(seed);
+      Catalog catalog = CREATED;
+      while (catalog.require("ads").streams().get(1).watermark() < 40) {
+        long start = 5L * random.nextInt(8);
+        catalog =
+            fold(
+                catalog,
+                seal(stream(1), start, Math.min(40, start + 5L * random.nextInt(1, 3)), hour(0)));
+      }
+      Datasource ads = catalog.require("ads");
+      assertThat(ads.streams().get(1).ledger().read()).as("seed %d", seed).isEqualTo(40);
+      assertThat(
+              ads.timeline().segments().stream()
+                  .flatMapToLong(segment -> offsetsOf(segment.file()))
+                  .toArray())
+          .as("seed %d", seed)
+          .isEqualTo(LongStream.range(0, 40).toArray());
+    }
+  }
+
+  @Test
+  void shouldAdvanceTheWatermarkPastASealWithoutRows() {
+    Datasource ads = fold(CREATED, seal(stream(0), 10, 12)).require("ads");
+    assertThat(ads.streams().get(0).watermark()).isEqualTo(12);
+    assertThat(ads.timeline().span().isEmpty()).isTrue();
+  }
+
+  @Test
+  void shouldOpenOnlyNewPartitionsOfTheSameTopic() {
+    Catalog catalog =
+        fold(
+            CREATED,
+            CatalogRecord.of(
+                new Change.StreamsOpened(
+                    "ads",
+                    GENERATION,
+                    List.of(
+                        new Change.Position("id", 0, 99),
+                        new Change.Position("id", 2, 7),
+                        new Change.Position("recreated", 3, 0)))));
+    assertThat(catalog.require("ads").streams().values())
+        .extracting(StreamState::watermark)
+        .containsExactly(10L, 0L, 7L);
+  }
+
+  @Test
+  void shouldNeverLowerAFlushTarget() {
+    Catalog catalog =
+        fold(
+            CREATED,
+            flush("id", 30),
+            flush("id", 20),
+            flush("recreated", 50),
+            seal(stream(0), 10, 15));
+    assertThat(catalog.require("ads").streams().get(0).flushTarget()).isEqualTo(30);
+  }
+
+  @Test
+  void shouldNumberShardsWithinEachIntervalAcrossStreams() {
+    Catalog catalog =
+        fold(
+            CREATED,
+            seal(stream(0), 10, 20, hour(1), hour(0)),
+            seal(stream(1), 0, 5, hour(1), new Interval(NOON, NOON + 2 * HOUR)));
+    assertThat(
+            catalog.require("ads").timeline().segments().stream()
+                .map(
+                    segment ->
+                        segment
+                            .id()
+                            .toString()
+                            .replace("2026-01-15T", "")
+                            .replace(":00:00.000Z", "")))
+        .containsExactly("ads_12_13_12", "ads_12_14_12", "ads_13_14_12", "ads_13_14_12_1");
+  }
+
+  @Test
+  void shouldPruneToExactlyTheSegmentsThatOverlap() {
+    SplittableRandom random = new SplittableRandom(1);
+    Supplier<Interval> anyHours = () -> hour(random.nextInt(200)).hull(hour(random.nextInt(200)));
+    Interval[] chunks =
+        Stream.concat(
+                Stream.generate(anyHours).limit(3),
+                random.ints(60, 0, 200).mapToObj(CatalogTest::hour))
+            .toArray(Interval[]::new);
+    Timeline timeline = fold(CREATED, seal(stream(1), 0, 1, chunks)).require("ads").timeline();
+    for (int round = 0; round < 300; round++) {
+      List<Interval> asked =
+          Interval.condense(
+              List.of(anyHours.get(), hour(random.nextInt(200))).subList(random.nextInt(2), 2));
+      List<PublishedSegment> expected =
+          timeline.segments().stream()
+              .filter(
+                  segment ->
+                      asked.stream()
+                          .anyMatch(
+                              interval ->
+                                  interval.start() < segment.summary().span().end()
+                                      && segment.summary().span().start() < interval.end()))
+              .toList();
+      assertThat(timeline.overlapping(asked)).as("seed 1, %s", asked).isEqualTo(expected);
+    }
+    assertThat(timeline.overlapping(List.of(Interval.ETERNITY))).hasSize(chunks.length);
+    assertThat(timeline.overlapping(List.of())).isEmpty();
+  }
+
+  @Test
+  void shouldStopAtARecordOfANewerFormat() {
+    assertFails(
+            ErrorCode.FORMAT_TOO_NEW,
+            () -> CatalogRecord.decode("{\"format\":2,\"novel\":true}".getBytes(UTF_8)))
+        .contains("version 2", "Upgrade");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "hello",
+        "{}",
+        "[1]",
+        "{\"format\":1,\"operation\":\"o\",\"change\":{\"type\":\"novel\"}}"
+      })
+  void shouldStopAtARecordThatHengeDidNotWrite(String record) {
+    assertFails(ErrorCode.DATA_DAMAGED, () -> CatalogRecord.decode(record.getBytes(UTF_8)));
+  }
+
+  /** Records pass through their stored form, as they do on the way to any reader. */
+  private static Catalog fold(Catalog start, CatalogRecord... records) {
+    Catalog catalog = start;
+    for (CatalogRecord record : records) {
+      catalog = catalog.apply(CatalogRecord.decode(record.encode()));
+    }
+    return catalog;
+  }
+
+  private static CatalogRecord post(String datasource, String topic) {
+    JsonNode spec =
+        json(
+            "{dataSchema:%s, ioConfig:{topic:'%s'}}"
+                .formatted(schema("dataSource:'%s'".formatted(datasource)).source(), topic));
+    return CatalogRecord.of(
+        new Change.SpecPosted(
+            GENERATION,
+            spec,
+            List.of(new Change.Position("id", 0, 10), new Change.Position("id", 1, 0))));
+  }
+
+  private static CatalogRecord flush(String topicId, long offset) {
+    return CatalogRecord.of(
+        new Change.FlushRequested(
+            "ads", GENERATION, List.of(new Change.Position(topicId, 0, offset))));
+  }
+
+  /** Each file is named after the seal's offsets. */
+  private static CatalogRecord seal(StreamId stream, long start, long end, Interval... chunks) {
+    List<SegmentSummary> segments =
+        Stream.of(chunks).map(chunk -> new SegmentSummary(chunk, chunk, 1, 100, 0)).toList();
+    return CatalogRecord.of(
+        new Change.SealPublished(
+            new SealManifest(
+                "ads", stream, start, end, 1, new Ledger(end - start - 2, 1, 1), segments),
+            Collections.nCopies(chunks.length, start + "-" + end)));
+  }
+
+  private static LongStream offsetsOf(String file) {
+    String[] ends = file.split("-", 2);
+    return LongStream.range(Long.parseLong(ends[0]), Long.parseLong(ends[1]));
+  }
+
+  private static StreamId stream(int partition) {
+    return new StreamId(GENERATION, "id", partition);
+  }
+
+  private static Interval hour(int afterNoon) {
+    return new Interval(NOON + afterNoon * HOUR, NOON + (afterNoon + 1) * HOUR);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.henge.testing;
+
+import static dev.henge.testing.Fixtures.applyDelta;
+import static dev.henge.testing.Fixtures.offer;
+import static dev.henge.testing.Fixtures.rollUp;
+import static dev.henge.testing.Fixtures.seal;
+import static dev.henge.testing.Fixtures.takeDelta;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.henge.column.Table;
+import dev.henge.rollup.RollupTable;
+import dev.henge.spec.DataSchema;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The ways in which rows can be held, none of which may change an answer. */
+public enum Form {
+  LIVE,
+  SEALED,
+  /** Read by two owners in turn, the second of which starts from the deltas of the first. */
+  RESTORED;
+
+  public List<Table> tables(DataSchema schema, List<String> records) {
+    return switch (this) {
+      case LIVE -> List.of(rollUp(schema, records).snapshot());
+      case SEALED -> seal(rollUp(schema, records).snapshot(), schema);
+      case RESTORED -> List.of(restore(schema, records).snapshot());
+    };
+  }
+
+  private static RollupTable restore(DataSchema schema, List<String> records) {
+    List<byte[]> changelog = new ArrayList<>();
+    RollupTable owner = new RollupTable(schema);
+    int commits = 4;
+    for (int commit = 1; commit <= commits; commit++) {
+      List<String> read =
+          records.subList(
+              records.size() * (commit - 1) / commits, records.size() * commit / commits);
+      assertThat(offer(owner, schema, read)).isEmpty();
+      changelog.add(takeDelta(owner));
+      if (commit % 2 == 0) {
+        owner = new RollupTable(schema);
+        for (byte[] delta : changelog) {
+          applyDelta(owner, delta);
+        }
+      }
+    }
+    return owner;
+  }
+}

@@ -58,6 +58,14 @@ record NativeQueries(Grouper grouper, ReplyWriter reply) {
   void topN(Query.TopN query) throws IOException {
     Groups groups = grouper.group(query.scope(), List.of(query.dimension()), query.measures());
     List<IntComparator> order = new ArrayList<>(List.of(groups.by(query.order())));
+    boolean isByDimension = query.order().name().equals(query.dimension().outputName());
+    if (isByDimension == query.order().isDescending()) {
+      // Inverting leaves nulls in their place: first among dimension values, last among measures.
+      Values ranked = groups.output(query.order().name());
+      IntComparator nullsLast =
+          (a, b) -> Boolean.compare(ranked.get(a) == null, ranked.get(b) == null);
+      order.add(0, isByDimension ? nullsLast.reversed() : nullsLast);
+    }
     order.addAll(groups.byDimensions());
     Map<Long, int[]> byBucket = byBucket(groups, groups.matching(query.having()));
     for (long bucket : listedBuckets(query.scope(), byBucket.keySet())) {

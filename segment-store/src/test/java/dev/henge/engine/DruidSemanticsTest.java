@@ -1,0 +1,51 @@
+package dev.henge.engine;
+
+import static dev.henge.testing.Fixtures.answer;
+import static dev.henge.testing.Fixtures.events;
+import static dev.henge.testing.Fixtures.query;
+import static dev.henge.testing.Fixtures.schema;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.spec.DataSchema;
+import dev.henge.testing.Form;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Corners in which the expected answer is the one that Druid 33 gives. */
+class DruidSemanticsTest {
+  private static final DataSchema SCHEMA =
+      schema("metricsSpec:[{type:'longSum', name:'n', fieldName:'n'}]");
+  private static final List<String> EVENTS =
+      events("key:null, n:2", "key:'9', n:1", "key:'10'", "key:'up', n:3");
+
+  @ParameterizedTest
+  @EnumSource
+  void shouldLeaveNullsInPlaceWhenATopNIsInverted(Form form) {
+    assertThat(topKeys("'n'", form)).containsExactly("up", null, "9", "10");
+    assertThat(topKeys("{type:'inverted', metric:'n'}", form))
+        .containsExactly("9", null, "up", "10");
+    assertThat(topKeys("{type:'dimension'}", form)).containsExactly(null, "10", "9", "up");
+    assertThat(topKeys("{type:'inverted', metric:{type:'dimension'}}", form))
+        .containsExactly(null, "up", "9", "10");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void shouldResumeATopNAfterItsPreviousStop(Form form) {
+    String metric = "{type:'dimension', previousStop:'9'}";
+    assertThat(topKeys(metric, form)).containsExactly("up");
+    assertThat(topKeys("{type:'inverted', metric:%s}".formatted(metric), form))
+        .containsExactly("10");
+  }
+
+  private static List<String> topKeys(String metric, Form form) {
+    String fields =
+        "dimension:'key', threshold:9, aggregations:[{type:'longSum', name:'n', fieldName:'n'}], metric:"
+            + metric;
+    return answer(query("topN", fields), form.tables(SCHEMA, EVENTS)).findValues("key").stream()
+        .map(JsonNode::textValue)
+        .toList();
+  }
+}

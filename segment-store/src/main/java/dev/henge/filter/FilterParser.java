@@ -35,7 +35,9 @@ public final class FilterParser {
           case "equals" ->
               onColumn(
                   field,
-                  OneOf.value(typedValue(field.get("matchValue").require(), matchType(field))));
+                  new OneOf(
+                      List.of(typedValue(field.get("matchValue").require(), matchType(field))),
+                      matchType(field)));
           case "in" -> onDimension(field, oneOf(field.get("values"), ValueType.STRING));
           case "inType" ->
               onColumn(
@@ -87,7 +89,7 @@ public final class FilterParser {
     for (JsonField value : values.require().elements()) {
       candidates.add(value.isPresent() ? typedValue(value, type) : null);
     }
-    return new OneOf(candidates);
+    return new OneOf(candidates, type);
   }
 
   private static String typedValue(JsonField value, ValueType type) {

@@ -19,7 +19,11 @@ public final class OneOf implements ValuePredicate {
   private final Dictionary values;
   private final boolean includesNull;
 
-  public OneOf(Collection<@Nullable String> candidates) {
+  /** Present if text is read as a number, since the double 9.0 must match the string "9". */
+  private final @Nullable LongPredicate doubles;
+
+  /** The candidates are values of the given type, as text. */
+  public OneOf(Collection<@Nullable String> candidates, ValueType type) {
     DictionaryBuilder builder = new DictionaryBuilder();
     Utf8 text = new Utf8();
     boolean hasNull = false;
@@ -32,10 +36,12 @@ public final class OneOf implements ValuePredicate {
     }
     values = builder.snapshot();
     includesNull = hasNull;
+    doubles =
+        type == ValueType.FLOAT || type == ValueType.DOUBLE ? forCells(ValueType.DOUBLE) : null;
   }
 
   public static OneOf value(@Nullable String value) {
-    return new OneOf(Collections.singletonList(value));
+    return new OneOf(Collections.singletonList(value), ValueType.STRING);
   }
 
   @Override
@@ -45,6 +51,10 @@ public final class OneOf implements ValuePredicate {
 
   @Override
   public boolean matches(Utf8 text) {
+    if (doubles != null) {
+      BigDecimal number = Numerals.parse(text.toString());
+      return number != null && doubles.test(Double.doubleToLongBits(number.doubleValue()));
+    }
     return values.find(text) != Dictionary.ABSENT;
   }
 
@@ -74,7 +84,7 @@ public final class OneOf implements ValuePredicate {
 
   @Override
   public BitSet matchingIds(Dictionary dictionary) {
-    if (values.size() > dictionary.size()) {
+    if (doubles != null || values.size() > dictionary.size()) {
       return ValuePredicate.super.matchingIds(dictionary);
     }
     BitSet ids = new BitSet();

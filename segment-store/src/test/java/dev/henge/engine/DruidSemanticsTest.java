@@ -2,6 +2,7 @@ package dev.henge.engine;
 
 import static dev.henge.testing.Fixtures.answer;
 import static dev.henge.testing.Fixtures.events;
+import static dev.henge.testing.Fixtures.groups;
 import static dev.henge.testing.Fixtures.query;
 import static dev.henge.testing.Fixtures.schema;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,6 +39,27 @@ class DruidSemanticsTest {
     assertThat(topKeys(metric, form)).containsExactly("up");
     assertThat(topKeys("{type:'inverted', metric:%s}".formatted(metric), form))
         .containsExactly("10");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void shouldCompareStringsWithADoubleByValue(Form form) {
+    String equals = "{type:'equals', column:'key', matchValueType:'DOUBLE', matchValue:9.0}";
+    assertThat(keysPassing(equals, form)).containsExactly("9");
+    assertThat(keysPassing("{type:'not', field:%s}".formatted(equals), form))
+        .containsExactly("10", "up");
+    assertThat(
+            keysPassing(
+                "{type:'inType', column:'key', matchValueType:'DOUBLE', values:[10, 9]}", form))
+        .containsExactly("10", "9");
+  }
+
+  private static List<String> keysPassing(String filter, Form form) {
+    return groups("dimensions:['key'], filter:" + filter, form.tables(SCHEMA, EVENTS))
+        .findValues("key")
+        .stream()
+        .map(JsonNode::textValue)
+        .toList();
   }
 
   private static List<String> topKeys(String metric, Form form) {

@@ -38,13 +38,12 @@ public final class FilterParser {
                   new OneOf(
                       List.of(typedValue(field.get("matchValue").require(), matchType(field))),
                       matchType(field)));
-          case "in" -> onDimension(field, oneOf(field.get("values"), ValueType.STRING));
+          case "in" -> oneOf(field.get("dimension").text(), field.get("values"), ValueType.STRING);
           case "inType" ->
-              onColumn(
-                  field,
-                  oneOf(
-                      field.get(field.get("values").isPresent() ? "values" : "sortedValues"),
-                      matchType(field)));
+              oneOf(
+                  field.get("column").text(),
+                  field.get(field.get("values").isPresent() ? "values" : "sortedValues"),
+                  matchType(field));
           case "bound" -> onDimension(field, bound(field));
           case "range" -> onColumn(field, range(field));
           case "interval" ->
@@ -84,12 +83,15 @@ public final class FilterParser {
     return field.get("matchValueType").choice(ValueType.class);
   }
 
-  private static OneOf oneOf(JsonField values, ValueType type) {
+  private static Filter oneOf(String column, JsonField values, ValueType type) {
     List<@Nullable String> candidates = new ArrayList<>();
     for (JsonField value : values.require().elements()) {
       candidates.add(value.isPresent() ? typedValue(value, type) : null);
     }
-    return new OneOf(candidates, type);
+    // Not even null is among no values, so the outcome is never unknown.
+    return candidates.isEmpty()
+        ? Filter.FALSE
+        : new Filter.Match(column, new OneOf(candidates, type));
   }
 
   private static String typedValue(JsonField value, ValueType type) {

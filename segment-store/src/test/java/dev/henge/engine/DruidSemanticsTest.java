@@ -54,6 +54,19 @@ class DruidSemanticsTest {
         .containsExactly("10", "9");
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void shouldExcludeNoRowWithAnEmptyList(Form form) {
+    for (String empty :
+        List.of(
+            "{type:'in', dimension:'key', values:[]}",
+            "{type:'inType', column:'key', matchValueType:'STRING', values:[]}")) {
+      assertThat(keysPassing(empty, form)).isEmpty();
+      assertThat(keysPassing("{type:'not', field:%s}".formatted(empty), form))
+          .containsExactly(null, "10", "9", "up");
+    }
+  }
+
   private static List<String> keysPassing(String filter, Form form) {
     return groups("dimensions:['key'], filter:" + filter, form.tables(SCHEMA, EVENTS))
         .findValues("key")

@@ -9,6 +9,7 @@ import dev.henge.filter.Filter;
 import dev.henge.query.DimensionSpec;
 import dev.henge.query.OrderColumn;
 import dev.henge.query.Query;
+import dev.henge.text.TextOrdering;
 import dev.henge.time.Granularities;
 import dev.henge.time.Granularity;
 import dev.henge.time.Interval;
@@ -124,7 +125,9 @@ record NativeQueries(Grouper grouper, ReplyWriter reply) {
               List.of(new DimensionSpec(dimension.column(), "value", ValueType.STRING)),
               ROW_COUNT);
       List<IntComparator> order =
-          List.of(groups.by(new OrderColumn("value", false, query.order())));
+          List.of(
+              groups.by(new OrderColumn("value", false, query.order())),
+              groups.output("value").order());
       // A row with several values brings along those that do not match.
       byBucket(groups, groups.matching(new Filter.Match("value", query.predicate())))
           .forEach(
@@ -140,7 +143,9 @@ record NativeQueries(Grouper grouper, ReplyWriter reply) {
               });
     }
     Comparator<Hit> order =
-        Comparator.comparing(Hit::value, query.order()).thenComparing(Hit::dimension);
+        Comparator.comparing(Hit::value, query.order())
+            .thenComparing(Hit::value, TextOrdering.LEXICOGRAPHIC)
+            .thenComparing(Hit::dimension);
     for (long bucket : listedBuckets(query.scope(), hits.keySet())) {
       reply.startBucket(bucket);
       reply.json.writeObjectField(

@@ -213,4 +213,14 @@ class InputCasesTest {
         .hasSize(5)
         .containsOnly("2");
   }
+
+  @ParameterizedTest
+  @EnumSource
+  void shouldOrderSpellingsOfOneNumberTheSameWayInEverySearch(Form form) {
+    JsonNode reply =
+        answer(
+            query("search", "sort:'numeric', limit:2"),
+            form.tables(COUNTED, events("key:'9.00'", "key:'9.0'", "key:'9'")));
+    assertThat(reply.findValuesAsText("value")).containsExactly("9", "9.0");
+  }
 }

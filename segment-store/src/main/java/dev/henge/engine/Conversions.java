@@ -95,7 +95,7 @@ final class Conversions {
         int value = lists + strings.valueId(list - lists, i);
         if (nulls[value] == 0) {
           cells[list] =
-              nulls[list] == 0 ? forLists.combine(type, cells[list], cells[value]) : cells[value];
+              nulls[list] == 0 ? combine(forLists, type, cells[list], cells[value]) : cells[value];
           nulls[list] = 0;
         }
       }
@@ -104,6 +104,17 @@ final class Conversions {
         type,
         new DerivedCells.LookedUp(strings.cells(), cells, -lists),
         new DerivedCells.LookedUp(strings.cells(), nulls, -lists));
+  }
+
+  private static long combine(Fold.Operation operation, ValueType type, long a, long b) {
+    try {
+      return operation.combine(type, a, b);
+    } catch (ArithmeticException e) {
+      throw new HengeException(
+          ErrorCode.NUMERIC_OVERFLOW,
+          "The sum of one row's values does not fit in 64 bits. Use doubleSum.",
+          e);
+    }
   }
 
   /** Spells numbers out, which takes a pass over the whole column. */

@@ -223,4 +223,14 @@ class InputCasesTest {
             form.tables(COUNTED, events("key:'9.00'", "key:'9.0'", "key:'9'")));
     assertThat(reply.findValuesAsText("value")).containsExactly("9", "9.0");
   }
+
+  @ParameterizedTest
+  @EnumSource
+  void shouldReportAnOverflowWithinOneList(Form form) {
+    List<Table> tables =
+        form.tables(COUNTED, events("key:[6000000000000000000, 6000000000000000000]"));
+    assertFails(
+        ErrorCode.NUMERIC_OVERFLOW,
+        () -> groups("aggregations:[{type:'longSum', name:'n', fieldName:'key'}]", tables));
+  }
 }

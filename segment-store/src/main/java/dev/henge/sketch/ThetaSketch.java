@@ -69,10 +69,11 @@ public final class ThetaSketch extends Sketch {
     ByteBuffer image =
         ByteBuffer.allocate(IMAGE_PREAMBLE_BYTES + Long.BYTES * size)
             .order(ByteOrder.LITTLE_ENDIAN);
+    boolean isEmpty = size == 0 && theta() == Long.MAX_VALUE;
     // Preamble longs, serial version, family, two unused bytes, flags (read-only, compact,
-    // ordered).
+    // ordered, and 4 if empty).
     image
-        .put(new byte[] {3, 3, 3, 0, 0, 0x1a})
+        .put(new byte[] {3, 3, 3, 0, 0, (byte) (isEmpty ? 0x1e : 0x1a)})
         .putShort(ThetaUtil.computeSeedHash(ThetaUtil.DEFAULT_UPDATE_SEED));
     image.putInt(size).putFloat(1).putLong(THETA_OFFSET, theta());
     image.position(IMAGE_PREAMBLE_BYTES).asLongBuffer().put(hashes, 0, size);

@@ -15,6 +15,7 @@ public final class Granularities {
   public static final Granularity NONE = new Granularity.Uniform(1, 0, DateTimeZone.UTC);
 
   private static final long DAY = 86_400_000;
+  private static final long HOUR = 3_600_000;
   private static final long QUARTER_HOUR = 900_000;
   private static final long LONGEST = 1000 * 366 * DAY;
   private static final Map<String, String> NAMED_PERIODS =
@@ -72,6 +73,10 @@ public final class Granularities {
     if (months == 0 && days == 0 && QUARTER_HOUR % clockMillis == 0) {
       // Every zone in use is a whole number of quarter hours from UTC.
       return new Granularity.Uniform(clockMillis, 0, zone);
+    }
+    if (months == 0 && days == 0 && clockMillis % HOUR != 0) {
+      // As in Druid, only whole hours follow a zone that moves by part of one.
+      return new Granularity.Uniform(clockMillis, start, zone);
     }
     return new CalendarGranularity(months, days, clockMillis, start, zone);
   }

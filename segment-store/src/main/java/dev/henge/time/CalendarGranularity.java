@@ -62,6 +62,9 @@ final class CalendarGranularity implements Granularity {
     }
     long local =
         ISOChronology.getInstanceUTC().months().add(zone.convertUTCToLocal(origin), index * months);
-    return zone.convertLocalToUTC(local + index * dayMillis, false) + index * clockMillis;
+    local += index * dayMillis;
+    // A local time that comes twice means the first, which convertLocalToUTC gives only in the
+    // west.
+    return local - zone.getOffsetFromLocal(local) + index * clockMillis;
   }
 }

@@ -63,6 +63,18 @@ class GranularitiesTest {
         .isEqualTo(Interval.parse(JsonField.root(json("'" + bucket + "'"))));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "Asia/Amman,null,2021-10-28T21:00Z",
+    "America/Havana,null,2025-11-02T04:00Z",
+    "Europe/Berlin,1738373400000,2025-10-26T00:30Z"
+  })
+  void shouldStartADayAtTheFirstOfTwoEqualLocalTimes(String zone, String origin, String start) {
+    Granularity days =
+        parse("{type:'period', period:'P1D', timeZone:'%s', origin:%s}".formatted(zone, origin));
+    assertThat(days.bucketStart(Timestamps.parse(start) + 1)).isEqualTo(Timestamps.parse(start));
+  }
+
   private static Granularity parse(String granularity) {
     return Granularities.parse(JsonField.root(json(granularity)), Granularities.ALL);
   }

@@ -20,18 +20,24 @@ public final class Json {
   /** Filters and post-aggregators are parsed recursively, so their depth must be bounded. */
   public static final int MAX_NESTING = 200;
 
-  public static final ObjectMapper MAPPER =
-      JsonMapper.builder(
-              JsonFactory.builder()
-                  .streamReadConstraints(
-                      StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).build())
-                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                  .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
-                  .build())
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .build();
+  public static final ObjectMapper MAPPER = mapper(MAX_NESTING);
+
+  /** A stored record wraps a user's document, which may itself be as deep as is allowed. */
+  private static final ObjectMapper STORED = mapper(2 * MAX_NESTING);
 
   private Json() {}
+
+  private static ObjectMapper mapper(int maxNesting) {
+    return JsonMapper.builder(
+            JsonFactory.builder()
+                .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNestingDepth(maxNesting).build())
+                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+                .build())
+        .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+        .build();
+  }
 
   /** Parses a document that a user sent. */
   public static JsonNode parse(byte[] document) {
@@ -71,7 +77,7 @@ public final class Json {
   /** Reads a record that Henge wrote. */
   public static <T> T fromBytes(byte[] stored, Class<T> type) {
     try {
-      return MAPPER.readValue(stored, type);
+      return STORED.readValue(stored, type);
     } catch (IOException e) {
       throw new HengeException(
           ErrorCode.DATA_DAMAGED,

@@ -9,10 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.error.ErrorCode;
+import dev.henge.json.Json;
 import dev.henge.segment.SegmentSummary;
+import dev.henge.spec.DataSchema;
+import dev.henge.spec.SupervisorSpec;
 import dev.henge.time.Interval;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -202,6 +206,23 @@ class CatalogTest {
       })
   void shouldStopAtARecordThatHengeDidNotWrite(String record) {
     assertFails(ErrorCode.DATA_DAMAGED, () -> CatalogRecord.decode(record.getBytes(UTF_8)));
+  }
+
+  @Test
+  void shouldReadBackTheDeepestSpecThatCanBePosted() {
+    int negations = Json.MAX_NESTING - 5;
+    String filter =
+        "{type:'not', field:".repeat(negations) + "{type:'true'}" + "}".repeat(negations);
+    DataSchema deep =
+        schema(
+            "metricsSpec:[{type:'filtered', filter:%s, aggregator:{type:'count', name:'n'}}]"
+                .formatted(filter));
+    byte[] posted =
+        Json.toBytes(Map.of("dataSchema", deep.source(), "ioConfig", Map.of("topic", "topic")));
+    JsonNode stored = SupervisorSpec.parse(Json.parse(posted)).toJson();
+    Catalog catalog =
+        fold(Catalog.EMPTY, CatalogRecord.of(new Change.SpecPosted(GENERATION, stored, List.of())));
+    assertThat(catalog.require("events").spec().toJson()).isEqualTo(stored);
   }
 
   /** Records pass through their stored form, as they do on the way to any reader. */

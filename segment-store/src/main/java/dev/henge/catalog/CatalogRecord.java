@@ -19,14 +19,15 @@ public record CatalogRecord(int format, String operation, Change change) {
   }
 
   public static CatalogRecord decode(byte[] bytes) {
-    int format = Json.fromBytes(bytes, JsonNode.class).path("format").asInt();
+    JsonNode fields = Json.fromBytes(bytes, JsonNode.class);
+    int format = fields.path("format").asInt();
     if (format > FORMAT_VERSION) {
       throw new HengeException(
           ErrorCode.FORMAT_TOO_NEW,
           "The catalog has a record of format version %d, and this release reads version %d. Upgrade Henge."
               .formatted(format, FORMAT_VERSION));
     }
-    if (format < 1) {
+    if (format < 1 || !fields.hasNonNull("operation") || !fields.hasNonNull("change")) {
       throw new HengeException(
           ErrorCode.DATA_DAMAGED, "The catalog has a record that Henge did not write.");
     }

@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.error.ErrorCode;
 import dev.henge.json.Json;
 import dev.henge.segment.SegmentSummary;
@@ -223,6 +224,13 @@ class CatalogTest {
     Catalog catalog =
         fold(Catalog.EMPTY, CatalogRecord.of(new Change.SpecPosted(GENERATION, stored, List.of())));
     assertThat(catalog.require("events").spec().toJson()).isEqualTo(stored);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"operation", "change"})
+  void shouldStopAtARecordThatLacksAPart(String part) {
+    byte[] partial = Json.toBytes(((ObjectNode) Json.parse(CREATE.encode())).without(part));
+    assertFails(ErrorCode.DATA_DAMAGED, () -> CatalogRecord.decode(partial));
   }
 
   /** Records pass through their stored form, as they do on the way to any reader. */

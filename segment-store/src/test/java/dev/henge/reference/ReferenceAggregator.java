@@ -154,7 +154,7 @@ final class ReferenceAggregator {
             ? order
             : order.thenComparing(
                 Row.Timed::value,
-                isLast ? Scalars.NATURAL : Comparator.nullsLast(Scalars.NATURAL::compare)));
+                isLast ? Scalars.NATURAL : Comparator.nullsLast(Scalars.NATURAL)));
     return candidates.get(isLast ? candidates.size() - 1 : 0);
   }
 

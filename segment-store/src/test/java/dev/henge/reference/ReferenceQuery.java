@@ -22,6 +22,8 @@ public final class ReferenceQuery {
   /** Every bucket of the generated granularities starts at a multiple of this. */
   private static final long BUCKET_STEP_MILLIS = 15 * 60_000;
 
+  private static final Comparator<Row> UNORDERED = Comparator.comparingInt(unused -> 0);
+
   private final JsonNode query;
   private final JsonNode granularity;
   private final List<long[]> intervals;
@@ -59,7 +61,7 @@ public final class ReferenceQuery {
     TreeSet<Long> listed =
         query.path("context").path("skipEmptyBuckets").asBoolean()
             ? new TreeSet<>(buckets.keySet())
-            : isOneBucket() ? new TreeSet<>(Set.of(0L)) : listedBuckets();
+            : isOneBucket() ? new TreeSet<>(Set.of(0L)) : new TreeSet<>(listedBuckets());
     return perBucket(
             query.path("descending").asBoolean() ? listed.descendingSet() : listed,
             rows -> measure(Map.of(), rows))
@@ -79,13 +81,11 @@ public final class ReferenceQuery {
       order =
           by(
               metric.asText(),
-              Comparator.nullsLast(
-                  (isInverted ? Scalars.NATURAL : Scalars.NATURAL.reversed())::compare));
+              Comparator.nullsLast(isInverted ? Scalars.NATURAL : Scalars.NATURAL.reversed()));
     } else {
       String name = outputName(dimensions.get(0));
       Comparator<Object> plain = Scalars.ordering(metric.get("ordering").asText());
-      Comparator<Object> values =
-          Comparator.nullsFirst((isInverted ? plain.reversed() : plain)::compare);
+      Comparator<Object> values = Comparator.nullsFirst(isInverted ? plain.reversed() : plain);
       if (metric.has("previousStop")) {
         groups.removeIf(
             group ->
@@ -110,7 +110,7 @@ public final class ReferenceQuery {
     }
     Comparator<Row> byTime = Comparator.comparingLong(Row::time);
     Comparator<Row> order =
-        query.path("context").path("sortByDimsFirst").asBoolean() ? (a, b) -> 0 : byTime;
+        query.path("context").path("sortByDimsFirst").asBoolean() ? UNORDERED : byTime;
     JsonNode limits = query.path("limitSpec");
     for (JsonNode column : limits.path("columns")) {
       Comparator<Object> values =
@@ -233,7 +233,7 @@ public final class ReferenceQuery {
         .toList();
   }
 
-  private TreeSet<Long> listedBuckets() {
+  private Set<Long> listedBuckets() {
     return granularity.asText().equals("none")
         ? new TreeSet<>(buckets.keySet())
         : coveredTimes()
@@ -264,7 +264,7 @@ public final class ReferenceQuery {
   private static Comparator<Row> byDimensions(List<JsonNode> dimensions) {
     return dimensions.stream()
         .map(dimension -> by(outputName(dimension), Scalars.NATURAL))
-        .reduce((a, b) -> 0, Comparator::thenComparing);
+        .reduce(UNORDERED, Comparator::thenComparing);
   }
 
   private static Comparator<Row> by(String output, Comparator<Object> values) {

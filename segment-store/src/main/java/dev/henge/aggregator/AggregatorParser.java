@@ -66,7 +66,7 @@ public final class AggregatorParser {
               inner.name(), inner.fold(), new Filter.And(List.of(filter, inner.filter()))));
     }
     if (isMetric) {
-      field.refuse("isInputThetaSketch", "isInputHyperUnique", "timeColumn");
+      field.refuse("isInputThetaSketch", "isInputHyperUnique", "timeColumn", "expression");
       if (type.text().matches(".*(Merge|Fold|Mean)|cardinality|grouping")) {
         throw type.unsupported();
       }

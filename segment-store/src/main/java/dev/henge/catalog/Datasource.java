@@ -95,7 +95,10 @@ public record Datasource(
    */
   Datasource withSeal(SealManifest seal, List<String> files) {
     StreamState stream = stream(seal.stream());
-    if (stream == null || seal.start() != stream.watermark() || seal.end() <= seal.start()) {
+    if (stream == null
+        || seal.start() != stream.watermark()
+        || seal.end() <= seal.start()
+        || files.size() != seal.segments().size()) {
       return this;
     }
     Timeline extended = timeline;

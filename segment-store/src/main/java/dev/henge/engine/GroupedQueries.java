@@ -68,10 +68,19 @@ record GroupedQueries(Grouper grouper) {
   Frame topN(Query.TopN query) {
     List<DimensionSpec> dimensions = List.of(query.dimension());
     Frame groups = grouper.group(query.scope(), dimensions, query.measures());
+    Values ranked = groups.output(query.order().name());
+    IntComparator nullsLast =
+        (a, b) -> Boolean.compare(ranked.get(a) == null, ranked.get(b) == null);
+    boolean isByDimension = query.order().name().equals(query.dimension().outputName());
     List<IntComparator> order =
-        List.of(
-            groups.by(query.order(), dimensions),
-            groups.output(query.dimension().outputName()).order());
+        new ArrayList<>(
+            List.of(
+                groups.by(query.order(), dimensions),
+                groups.output(query.dimension().outputName()).order()));
+    if (isByDimension == query.order().isDescending()) {
+      // Inverting leaves nulls in their place: first among dimension values, last among measures.
+      order.add(0, isByDimension ? nullsLast.reversed() : nullsLast);
+    }
     return firstOfEachBucket(
         query.scope(), groups, groups.matching(query.having()), order, query.threshold());
   }
@@ -140,7 +149,7 @@ record GroupedQueries(Grouper grouper) {
               scope,
               groups,
               groups.matching(new Filter.Match("value", query.predicate())),
-              List.of(groups.by(byValue, value)),
+              List.of(groups.by(byValue, value), groups.output("value").order()),
               query.limit()));
     }
     Frame hits = Frame.concat(parts);
@@ -148,7 +157,10 @@ record GroupedQueries(Grouper grouper) {
         query.scope(),
         hits,
         hits.matching(Filter.TRUE),
-        List.of(hits.by(byValue, value), hits.output("dimension").order()),
+        List.of(
+            hits.by(byValue, value),
+            hits.output("value").order(),
+            hits.output("dimension").order()),
         query.limit());
   }
 

@@ -46,7 +46,7 @@ record PostAggregatorParser(OutputNames names, Lookups lookups) {
     JsonField type = field.require().get("type");
     field.ignore("name", "ordering");
     return field.finish(
-        switch (type.text()) {
+        switch (type.textOr("fieldAccess")) {
           case "constant" -> number(constant(field.get("value")));
           case "fieldAccess" -> access(field.get("fieldName"));
           case "finalizingFieldAccess", "hyperUniqueCardinality" -> {

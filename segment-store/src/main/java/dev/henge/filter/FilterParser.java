@@ -11,6 +11,7 @@ import dev.henge.lookup.Lookups;
 import dev.henge.predicate.Between;
 import dev.henge.predicate.Contains;
 import dev.henge.predicate.OneOf;
+import dev.henge.predicate.RegexMatch;
 import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.TextOrdering;
 import dev.henge.time.Interval;
@@ -40,10 +41,8 @@ public record FilterParser(Lookups lookups) {
           case "columnComparison" -> allEqual(field.get("dimensions"));
           case "like" ->
               onDimension(field, Patterns.like(field.get("pattern"), field.get("escape"))::matches);
-          case "regex" -> {
-            var pattern = Patterns.regular(field.get("pattern"));
-            yield onDimension(field, text -> pattern.matcher(text.toString()).find());
-          }
+          case "regex" ->
+              onDimension(field, new RegexMatch(Patterns.regular(field.get("pattern"))));
           case "null" -> onColumn(field, OneOf.value(null));
           case "selector", "extraction" ->
               onDimension(field, OneOf.value(field.get("value").textOrNull()));

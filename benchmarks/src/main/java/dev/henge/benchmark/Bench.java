@@ -23,6 +23,7 @@ public final class Bench {
   public static void main(String[] arguments) {
     CommandLine commandLine =
         new CommandLine(new Bench())
+            .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler(
                 (exception, command, parsed) -> {
                   if (exception instanceof BenchFailure) {

@@ -4,6 +4,7 @@ import dev.henge.benchmark.contender.Contender;
 import dev.henge.benchmark.contender.Druid;
 import dev.henge.benchmark.contender.DuckDb;
 import dev.henge.benchmark.contender.NativeEndpoint;
+import dev.henge.benchmark.contender.SqlEndpoint;
 import dev.henge.benchmark.harness.Progress;
 import dev.henge.benchmark.race.AnswerCheck;
 import dev.henge.benchmark.race.QueryTimer;
@@ -11,12 +12,15 @@ import dev.henge.benchmark.race.QueryTimes;
 import dev.henge.benchmark.report.IngestReport;
 import dev.henge.benchmark.report.QueryReport;
 import dev.henge.benchmark.workload.DashboardQuery;
+import dev.henge.benchmark.workload.Suite;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -48,6 +52,13 @@ final class QueryCommand implements Runnable {
   List<String> only = new ArrayList<>();
 
   @Option(
+      names = "--suites",
+      paramLabel = "SUITE",
+      split = ",",
+      description = "Any of dashboard, sql and breadth (default: all).")
+  List<Suite> suites = List.of(Suite.values());
+
+  @Option(
       names = "--reingest",
       description =
           "Has Druid ingest even if it holds the events, so that one run gives both tables.")
@@ -55,8 +66,7 @@ final class QueryCommand implements Runnable {
 
   @Override
   public void run() {
-    List<DashboardQuery> queries =
-        only.isEmpty() ? DashboardQuery.all() : DashboardQuery.named(only);
+    Suite.requireKnown(only);
     QueryTimer timer = new QueryTimer(runs, Duration.ofMillis(Math.round(warmUpSeconds * 1000)));
     try (Arena arena = new Arena(options)) {
       // The rivals go first, so that no Henge is running while Druid's ingestion is measured.
@@ -64,20 +74,53 @@ final class QueryCommand implements Runnable {
       List<DuckDb> duckDb = arena.loadDuckDb();
       NativeEndpoint henge = arena.loadHenge();
 
-      List<Contender> contenders = new ArrayList<>(List.of(henge));
-      druid.ifPresent(contenders::add);
-      contenders.addAll(duckDb);
-      List<Contender> mostTrustedFirst = new ArrayList<>(contenders);
-      Collections.reverse(mostTrustedFirst);
-      List<String> caveats = AnswerCheck.run(mostTrustedFirst, queries);
-
-      QueryTimes times = timer.time(contenders, queries);
-      List<String> notes = notes(timer, timer.warmMedianMillis(henge.api()::isHealthy), caveats);
+      List<String> reports = new ArrayList<>();
       if (!arena.ingestions().isEmpty()) {
-        System.out.println(IngestReport.render(arena.workload(), arena.ingestions()));
+        reports.add(IngestReport.render(arena.workload(), arena.ingestions()));
       }
-      System.out.println(QueryReport.render(arena.workload(), queries, times, notes));
+      for (Suite suite : suites) {
+        List<DashboardQuery> queries = suite.queries(only);
+        if (queries.isEmpty()) {
+          continue;
+        }
+        List<Contender> contenders = new ArrayList<>();
+        Stream.concat(Stream.of(henge), druid.stream())
+            .forEach(
+                endpoint ->
+                    contenders.add(suite == Suite.SQL ? new SqlEndpoint(endpoint) : endpoint));
+        if (suite == Suite.DASHBOARD) {
+          contenders.addAll(duckDb);
+        }
+        List<Contender> mostTrustedFirst = new ArrayList<>(contenders);
+        Collections.reverse(mostTrustedFirst);
+        List<String> caveats = AnswerCheck.run(mostTrustedFirst, queries);
+        QueryTimes times = timer.time(contenders, queries);
+        List<String> notes = notes(timer, timer.warmMedianMillis(henge.api()::isHealthy), caveats);
+        if (suite == Suite.SQL) {
+          notes.add(sqlOverhead(timer, henge, queries));
+        }
+        reports.add(QueryReport.render(suite.title(), arena.workload(), queries, times, notes));
+      }
+      reports.forEach(System.out::println);
     }
+  }
+
+  private static String sqlOverhead(
+      QueryTimer timer, NativeEndpoint henge, List<DashboardQuery> queries) {
+    return queries.stream()
+        .map(
+            query ->
+                String.format(
+                    Locale.ROOT,
+                    "`%s` %.2f",
+                    query.name(),
+                    timer.medianExcessMillis(
+                        new SqlEndpoint(henge).prepare(query), henge.prepare(query))))
+        .collect(
+            Collectors.joining(
+                ", ",
+                "What SQL adds to the native query in Henge, in ms, as the median over alternating runs: ",
+                "."));
   }
 
   private NativeEndpoint loadCompacted(Arena arena, Druid druid) {

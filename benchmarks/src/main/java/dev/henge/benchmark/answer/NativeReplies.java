@@ -17,7 +17,7 @@ public final class NativeReplies {
       throw new BenchFailure("Expected an array of results, but got " + reply);
     }
     // With one bucket, the timestamp is a convention of the API and not part of the answer.
-    boolean isBucketed = !query.path("granularity").asText().equals("all");
+    boolean isBucketed = !query.path("granularity").asText("all").equals("all");
     List<Answer.Row> rows = new ArrayList<>();
     for (JsonNode bucket : reply) {
       for (JsonNode fields : rowsOf(query.path("queryType").asText(), bucket)) {
@@ -32,9 +32,19 @@ public final class NativeReplies {
     return new Answer(rows);
   }
 
+  /** Reads a SQL reply, which is an array of objects. */
+  public static Answer readObjects(JsonNode reply) {
+    return new Answer(
+        reply.valueStream().map(NativeReplies::columnsOf).map(Answer.Row::of).toList());
+  }
+
   private static Iterable<JsonNode> rowsOf(String queryType, JsonNode bucket) {
     return switch (queryType) {
-      case "timeseries" -> List.of(bucket.path("result"));
+      case "scan" -> bucket.path("events");
+      // The rest of the reply depends on how each system cuts its segments.
+      case "segmentMetadata" ->
+          List.of(bucket.at("/aggregators/max_latency_ms"), bucket.at("/aggregators/events"));
+      case "timeseries", "timeBoundary", "dataSourceMetadata" -> List.of(bucket.path("result"));
       case "groupBy" -> List.of(bucket.path("event"));
       case "topN", "search" -> bucket.path("result");
       default -> throw new IllegalArgumentException("Unknown query type: " + queryType);

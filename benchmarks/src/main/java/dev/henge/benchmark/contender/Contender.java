@@ -8,7 +8,7 @@ import dev.henge.benchmark.workload.Totals;
 import java.util.Optional;
 
 /** A system that holds a workload's rows and is ready to be queried. */
-public sealed interface Contender permits NativeEndpoint, DuckDb {
+public sealed interface Contender permits NativeEndpoint, SqlEndpoint, DuckDb {
   /**
    * Contenders that share a name are set-ups of one system, which is given the best of their times.
    */

@@ -80,10 +80,7 @@ public final class DuckDb implements Contender {
   }
 
   private String sqlOf(DashboardQuery query) {
-    String events =
-        "%s WHERE __time >= TIMESTAMP '%s' AND __time < TIMESTAMP '%s'"
-            .formatted(table, Workload.START, Workload.END);
-    return Objects.requireNonNull(query.duckDbSql()).replace("$events", events);
+    return DashboardQuery.over(Objects.requireNonNull(query.duckDbSql()), table);
   }
 
   private <T> T run(String sql, ResultReader<T> reader) {

@@ -5,10 +5,11 @@ import dev.henge.benchmark.harness.BenchFailure;
 import dev.henge.benchmark.harness.Progress;
 import dev.henge.benchmark.workload.DashboardQuery;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.stream.LongStream;
 
 /**
  * Times queries from one client, one system after another.
@@ -47,6 +48,14 @@ public record QueryTimer(int runs, Duration warmUp) {
     return medianMillis(call);
   }
 
+  /**
+   * How much longer one call takes than another. They take turns, so that drift affects both alike.
+   */
+  public double medianExcessMillis(Runnable call, Runnable baseline) {
+    warm(baseline);
+    return medianOf(() -> nanosOf(call) - nanosOf(baseline));
+  }
+
   private void warm(Runnable call) {
     long startNanos = System.nanoTime();
     for (int run = 0;
@@ -57,13 +66,17 @@ public record QueryTimer(int runs, Duration warmUp) {
   }
 
   private double medianMillis(Runnable call) {
-    long[] nanos = new long[runs];
-    for (int run = 0; run < runs; run++) {
-      long startNanos = System.nanoTime();
-      call.run();
-      nanos[run] = System.nanoTime() - startNanos;
-    }
-    Arrays.sort(nanos);
+    return medianOf(() -> nanosOf(call));
+  }
+
+  private static long nanosOf(Runnable call) {
+    long startNanos = System.nanoTime();
+    call.run();
+    return System.nanoTime() - startNanos;
+  }
+
+  private double medianOf(LongSupplier measurement) {
+    long[] nanos = LongStream.generate(measurement).limit(runs).sorted().toArray();
     return (nanos[(runs - 1) / 2] + nanos[runs / 2]) / 2e6;
   }
 }

@@ -18,7 +18,11 @@ public final class QueryReport {
 
   /** Sets the system that was timed first against each of the others. */
   public static String render(
-      Workload workload, List<DashboardQuery> queries, QueryTimes times, List<String> notes) {
+      String title,
+      Workload workload,
+      List<DashboardQuery> queries,
+      QueryTimes times,
+      List<String> notes) {
     List<String> systems = times.systems();
     String baseline = systems.get(0);
     List<Column> columns = new ArrayList<>();
@@ -36,7 +40,9 @@ public final class QueryReport {
       table.add(row(name, columns, column -> figure(column.valueOf.apply(name), 2)));
     }
     table.add(row("Geometric mean", columns, column -> figure(column.geometricMean(names), 2)));
-    return "## Queries: "
+    return "## "
+        + title
+        + ": "
         + workload
         + "\n\n"
         + table

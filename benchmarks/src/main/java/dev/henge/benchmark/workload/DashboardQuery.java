@@ -1,13 +1,15 @@
 package dev.henge.benchmark.workload;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.henge.benchmark.harness.BenchFailure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * One query, in the form that each system takes.
  *
  * @param nativeBody Druid's native JSON, less the datasource and the interval
+ * @param sql Druid's SQL, if the query has that form
  * @param duckDbSql absent when the query needs a theta sketch; {@code $events} stands for the table
  *     and its time filter
  * @param dependsOnRollup whether the answer changes when one minute of a placement is stored as
@@ -23,26 +26,9 @@ import org.jspecify.annotations.Nullable;
 public record DashboardQuery(
     String name,
     @JsonProperty("native") ObjectNode nativeBody,
+    @Nullable String sql,
     @JsonProperty("duckdb") @Nullable String duckDbSql,
     boolean dependsOnRollup) {
-
-  public static List<DashboardQuery> all() {
-    return read("queries.json");
-  }
-
-  /** The queries with these names, in the usual order. */
-  public static List<DashboardQuery> named(List<String> names) {
-    List<DashboardQuery> all = all();
-    List<String> known = all.stream().map(DashboardQuery::name).toList();
-    for (String name : names) {
-      if (!known.contains(name)) {
-        throw new BenchFailure(
-            "There is no query '%s'. The queries are: %s."
-                .formatted(name, String.join(", ", known)));
-      }
-    }
-    return all.stream().filter(query -> names.contains(query.name)).toList();
-  }
 
   static List<DashboardQuery> read(String resource) {
     try (InputStream json = DashboardQuery.class.getResourceAsStream(resource)) {
@@ -54,8 +40,37 @@ public record DashboardQuery(
 
   /** The whole native query, with every result cache turned off. */
   public ObjectNode nativeQuery(String datasource) {
-    ObjectNode query = nativeBody.deepCopy().put("dataSource", datasource);
+    return uncached(aimed(nativeBody.deepCopy(), datasource));
+  }
+
+  /** The whole SQL request, with every result cache turned off. */
+  public ObjectNode sqlQuery(String datasource) {
+    return uncached(
+        nativeBody.objectNode().put("query", over(requireNonNull(sql), '"' + datasource + '"')));
+  }
+
+  /** Puts a table and the workload's time filter in the place of {@code $events}. */
+  public static String over(String sql, String table) {
+    return sql.replace(
+        "$events",
+        "%s WHERE __time >= TIMESTAMP '%s' AND __time < TIMESTAMP '%s'"
+            .formatted(table, literal(Workload.START), literal(Workload.END)));
+  }
+
+  private static String literal(Instant time) {
+    return time.toString().replace('T', ' ').replace("Z", "");
+  }
+
+  private static ObjectNode aimed(ObjectNode query, String datasource) {
     query.putArray("intervals").add(Workload.INTERVAL);
+    if (query.at("/dataSource/query") instanceof ObjectNode inner) {
+      aimed(inner, datasource);
+      return query;
+    }
+    return query.put("dataSource", datasource);
+  }
+
+  private static ObjectNode uncached(ObjectNode query) {
     query
         .withObject("/context")
         .put("useCache", false)

@@ -4,6 +4,7 @@ import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -41,6 +42,12 @@ public record Installation(Map<String, Object> kafka, String prefix) {
     return prefix + "-dead-letters";
   }
 
+  /** Whether a topic is one that Henge writes. */
+  public boolean owns(String topic) {
+    return Set.of(catalogTopic(), sealedTopic(), deadLetterTopic()).contains(topic)
+        || (topic.startsWith(prefix + "-") && topic.endsWith("-changelog"));
+  }
+
   /** The operator's settings, overridden by those that a client needs in order to be correct. */
   public Map<String, Object> clientSettings(Map<String, ?> required) {
     Map<String, Object> settings = new HashMap<>(kafka);
@@ -49,7 +56,7 @@ public record Installation(Map<String, Object> kafka, String prefix) {
   }
 
   /** A consumer outside any group, which sees only committed records. */
-  KafkaConsumer<byte[], byte[]> newReader() {
+  public KafkaConsumer<byte[], byte[]> newReader() {
     return new KafkaConsumer<>(
         clientSettings(
             Map.of(

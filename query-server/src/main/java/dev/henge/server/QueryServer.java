@@ -1,5 +1,6 @@
 package dev.henge.server;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.catalog.LiveRows;
 import dev.henge.coordination.CatalogClient;
 import dev.henge.coordination.InputTopics;
@@ -8,13 +9,16 @@ import dev.henge.engine.QueryEngine;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
-import dev.henge.lookup.Lookups;
-import dev.henge.query.Query;
+import dev.henge.json.JsonField;
 import dev.henge.query.QueryParser;
+import dev.henge.server.admission.Admission;
+import dev.henge.server.admission.QueryId;
+import dev.henge.server.admission.RequestBodies;
 import dev.henge.server.data.DataGatherer;
 import dev.henge.server.data.SegmentCache;
+import dev.henge.server.lookup.LookupApi;
+import dev.henge.server.lookup.LookupRegistry;
 import dev.henge.storage.DeepStorage;
-import dev.henge.time.Deadline;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.RoutesConfig;
@@ -52,7 +56,9 @@ public final class QueryServer implements AutoCloseable {
 
   private final InputTopics topics;
   private final QueryEngine engine = new QueryEngine();
+  private final Admission admission = new Admission();
   private final DataGatherer data;
+  private final LookupRegistry lookups;
   private final Javalin http;
 
   private QueryServer(
@@ -62,6 +68,13 @@ public final class QueryServer implements AutoCloseable {
         new DataGatherer(
             catalog, liveRows, new SegmentCache(settings.deepStorage, settings.cacheFolder));
     topics = new InputTopics(installation);
+    lookups =
+        LookupRegistry.start(
+            installation,
+            catalog,
+            topics,
+            settings.deepStorage,
+            settings.cacheFolder.resolve("lookups"));
     SupervisorApi supervisors = new SupervisorApi(installation, catalog, topics);
     DatasourceApi datasources = new DatasourceApi(installation, catalog, topics, data);
     http =
@@ -74,6 +87,7 @@ public final class QueryServer implements AutoCloseable {
               // Over loopback, compressing a reply takes longer than sending it.
               config.http.compressionStrategy = CompressionStrategy.NONE;
               route(config.routes, supervisors, datasources);
+              new LookupApi(installation, catalog, lookups).route(config.routes);
             });
   }
 
@@ -87,8 +101,11 @@ public final class QueryServer implements AutoCloseable {
 
   private void route(RoutesConfig routes, SupervisorApi supervisors, DatasourceApi datasources) {
     routes.before(request -> LocalCallers.check(request.header("Host"), request.header("Origin")));
+    boundBodies(routes);
     routes.get("/status/health", json(request -> isHealthy()));
     routes.post("/druid/v2", request -> request.contentType(JSON).result(answer(request)));
+    routes.delete("/druid/v2/{id}", request -> cancel(request, QueryId.Kind.NATIVE));
+    routes.delete("/druid/v2/sql/{id}", request -> cancel(request, QueryId.Kind.SQL));
     routes.get("/druid/v2/datasources", json(request -> supervisors.list()));
     routes.post("/druid/indexer/v1/supervisor", json(supervisors::post));
     routes.get("/druid/indexer/v1/supervisor", json(request -> supervisors.list()));
@@ -98,6 +115,17 @@ public final class QueryServer implements AutoCloseable {
     routes.post("/henge/v1/datasources/{name}/flush", json(datasources::flush));
     routes.exception(Exception.class, ErrorReplies::reply);
     routes.exception(HttpResponseException.class, ErrorReplies::reply);
+  }
+
+  private static void boundBodies(RoutesConfig routes) {
+    RequestBodies bodies = new RequestBodies(MAX_BODY_BYTES);
+    routes.before(
+        request -> {
+          if (!LookupApi.streamsBody(request)) {
+            bodies.reserve(request);
+          }
+        });
+    routes.after(bodies::release);
   }
 
   private static Handler json(Function<Context, Object> endpoint) {
@@ -111,14 +139,31 @@ public final class QueryServer implements AutoCloseable {
   }
 
   private byte[] answer(Context request) {
-    Query query = QueryParser.parse(Json.parse(request.bodyAsBytes()), Lookups.NONE);
-    return engine.answer(query, data, Deadline.after(query.scope().timeout()));
+    JsonNode query = Json.parse(request.bodyAsBytes());
+    return admission.run(
+        request,
+        QueryId.Kind.NATIVE,
+        JsonField.root(query).get("context"),
+        deadline ->
+            engine.answer(QueryParser.parse(query, lookups.forQuery(deadline)), data, deadline));
+  }
+
+  /** As in Druid, only SQL tells a client that there was nothing to cancel. */
+  private void cancel(Context request, QueryId.Kind kind) {
+    String id = request.pathParam("id");
+    if (!admission.cancel(new QueryId(kind, id)) && kind == QueryId.Kind.SQL) {
+      throw new HengeException(
+          ErrorCode.NOT_FOUND,
+          "No running statement has the id %s.".formatted(HengeException.quote(id)));
+    }
+    request.status(202);
   }
 
   @Override
   public void close() {
     http.stop();
     engine.close();
+    lookups.close();
     topics.close();
   }
 }

@@ -13,15 +13,12 @@ import dev.henge.json.Json;
 import dev.henge.spec.SupervisorSpec;
 import io.javalin.http.Context;
 import java.util.List;
-import java.util.Set;
 
 /** Druid's supervisor endpoints. A datasource's supervisor has the datasource's name. */
 record SupervisorApi(Installation installation, CatalogClient catalog, InputTopics topics) {
   Object post(Context request) {
     SupervisorSpec spec = SupervisorSpec.parse(Json.parse(request.bodyAsBytes()));
-    if (Set.of(
-            installation.catalogTopic(), installation.sealedTopic(), installation.deadLetterTopic())
-        .contains(spec.topic())) {
+    if (installation.owns(spec.topic())) {
       throw new HengeException(
           ErrorCode.INVALID_INPUT, "Field 'ioConfig.topic' names one of Henge's own topics.");
     }

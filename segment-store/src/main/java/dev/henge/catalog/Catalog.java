@@ -12,8 +12,9 @@ import org.pcollections.TreePMap;
  * The state after some prefix of the catalog's log. The fold reads no clock and no configuration,
  * so every process that has read the same records holds the same state.
  */
-public record Catalog(PSortedMap<String, Datasource> datasources, long lastGeneration) {
-  public static final Catalog EMPTY = new Catalog(TreePMap.empty(), 0);
+public record Catalog(
+    PSortedMap<String, Datasource> datasources, long lastGeneration, LookupDefinitions lookups) {
+  public static final Catalog EMPTY = new Catalog(TreePMap.empty(), 0, LookupDefinitions.EMPTY);
 
   public @Nullable Datasource find(String name) {
     return datasources.get(name);
@@ -45,6 +46,12 @@ public record Catalog(PSortedMap<String, Datasource> datasources, long lastGener
           flush.generation(),
           datasource -> datasource.withFlushTargets(flush.targets()));
     }
+    if (record.change() instanceof Change.LookupsPosted posted) {
+      return new Catalog(datasources, lastGeneration, lookups.with(posted.lookups()));
+    }
+    if (record.change() instanceof Change.LookupsDeleted deleted) {
+      return new Catalog(datasources, lastGeneration, lookups.without(deleted.ids()));
+    }
     Change.SealPublished seal = (Change.SealPublished) record.change();
     SealManifest manifest = seal.manifest();
     return update(
@@ -58,7 +65,8 @@ public record Catalog(PSortedMap<String, Datasource> datasources, long lastGener
     String name = spec.schema().datasource();
     Datasource known = find(name);
     if (known != null) {
-      return new Catalog(datasources.plus(name, known.withSpec(operation, spec)), lastGeneration);
+      return new Catalog(
+          datasources.plus(name, known.withSpec(operation, spec)), lastGeneration, lookups);
     }
     long generation = Math.max(lastGeneration + 1, posted.postedMillis());
     return new Catalog(
@@ -67,13 +75,14 @@ public record Catalog(PSortedMap<String, Datasource> datasources, long lastGener
             Datasource.create(name, generation)
                 .withSpec(operation, spec)
                 .withStreams(posted.streams())),
-        generation);
+        generation,
+        lookups);
   }
 
   private Catalog update(String name, long generation, UnaryOperator<Datasource> change) {
     Datasource known = find(name);
     return known == null || known.generation() != generation
         ? this
-        : new Catalog(datasources.plus(name, change.apply(known)), lastGeneration);
+        : new Catalog(datasources.plus(name, change.apply(known)), lastGeneration, lookups);
   }
 }

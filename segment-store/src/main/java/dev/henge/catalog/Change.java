@@ -11,7 +11,9 @@ import java.util.List;
   @JsonSubTypes.Type(name = "spec", value = Change.SpecPosted.class),
   @JsonSubTypes.Type(name = "streams", value = Change.StreamsOpened.class),
   @JsonSubTypes.Type(name = "flush", value = Change.FlushRequested.class),
-  @JsonSubTypes.Type(name = "seal", value = Change.SealPublished.class)
+  @JsonSubTypes.Type(name = "seal", value = Change.SealPublished.class),
+  @JsonSubTypes.Type(name = "lookups", value = Change.LookupsPosted.class),
+  @JsonSubTypes.Type(name = "lookupsDeleted", value = Change.LookupsDeleted.class)
 })
 public sealed interface Change {
   /** An offset in one partition of the topic with the given id. */
@@ -38,4 +40,10 @@ public sealed interface Change {
    * @param files the segments' names in deep storage, in the manifest's order
    */
   record SealPublished(SealManifest manifest, List<String> files) implements Change {}
+
+  /** Creates or replaces lookups, if the version of every one of them allows it. */
+  record LookupsPosted(List<LookupDefinition> lookups) implements Change {}
+
+  /** Deletes the definitions with these ids, and so never one that was posted later. */
+  record LookupsDeleted(List<String> ids) implements Change {}
 }

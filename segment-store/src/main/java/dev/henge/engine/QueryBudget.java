@@ -5,10 +5,16 @@ import dev.henge.error.HengeException;
 import dev.henge.time.Deadline;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What one query may spend: its time, and memory from a pool that all running queries share. */
+/**
+ * What one query may spend: its time, and memory from a pool that all running queries share. One
+ * query may take half of the pool, and the last quarter is kept for small queries.
+ */
 final class QueryBudget implements AutoCloseable {
+  private static final int SMALL_QUERIES_PER_POOL = 128;
+
   private final AtomicLong pool;
   private final long poolBytes;
+  private final long ownBytes;
   private final Deadline deadline;
   private final AtomicLong taken = new AtomicLong();
 
@@ -17,6 +23,7 @@ final class QueryBudget implements AutoCloseable {
     this.pool = pool;
     this.poolBytes = poolBytes;
     this.deadline = deadline;
+    ownBytes = Math.min(poolBytes / 2, deadline.oversight().memoryBytes());
   }
 
   void checkTime() {
@@ -30,13 +37,35 @@ final class QueryBudget implements AutoCloseable {
   /** Takes memory, or gives it back, and checks the time too. */
   void spend(long bytes) {
     checkTime();
-    taken.addAndGet(bytes);
-    if (pool.addAndGet(bytes) > poolBytes && bytes > 0) {
-      throw new HengeException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "The groups and replies of running queries need more than the limit of %d MiB, a quarter of the heap. Group by less, or add a filter or a limit."
-              .formatted(poolBytes >> 20));
+    long own = taken.addAndGet(bytes);
+    if (bytes <= 0) {
+      pool.addAndGet(bytes);
+      return;
     }
+    // What is refused never enters the pool, where it would fail others until this query closes.
+    if (own > ownBytes) {
+      taken.addAndGet(-bytes);
+      throw overOwnLimit();
+    }
+    long ceiling = own <= poolBytes / SMALL_QUERIES_PER_POOL ? poolBytes : poolBytes / 4 * 3;
+    if (pool.getAndUpdate(used -> used + bytes > ceiling ? used : used + bytes) + bytes > ceiling) {
+      taken.addAndGet(-bytes);
+      throw new HengeException(
+          ErrorCode.CAPACITY_EXCEEDED,
+          "Running queries together need more than the limit of %d MiB. Try again later."
+              .formatted(ceiling >> 20));
+    }
+  }
+
+  private HengeException overOwnLimit() {
+    String limit =
+        ownBytes < poolBytes / 2
+            ? "%d bytes that its context sets with maxMemoryBytes".formatted(ownBytes)
+            : "%d MiB for one query".formatted(ownBytes >> 20);
+    return new HengeException(
+        ErrorCode.LIMIT_EXCEEDED,
+        "The query's groups and reply need more than the limit of %s. Group by less, or add a filter or a limit."
+            .formatted(limit));
   }
 
   @Override

@@ -28,7 +28,7 @@ public final class QueryEngine implements AutoCloseable {
   /** Returns the whole reply, as Druid's JSON. */
   public byte[] answer(Query query, DataSources sources, Deadline deadline) {
     try (QueryBudget budget = new QueryBudget(pool, poolBytes, deadline)) {
-      return new QueryRun(sources, workers, dictionaries, budget).reply(query);
+      return new QueryRun(sources, workers.serving(deadline), dictionaries, budget).reply(query);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -40,7 +40,7 @@ public final class QueryEngine implements AutoCloseable {
    */
   public Rows rows(Query query, DataSources sources, Deadline deadline) {
     try (QueryBudget budget = new QueryBudget(pool, poolBytes, deadline)) {
-      return new QueryRun(sources, workers, dictionaries, budget).rows(query);
+      return new QueryRun(sources, workers.serving(deadline), dictionaries, budget).rows(query);
     }
   }
 

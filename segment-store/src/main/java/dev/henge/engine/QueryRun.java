@@ -99,7 +99,7 @@ record QueryRun(
       rows = result(nested.query(), new GroupedQueries(grouper(nested.query().scope())), false);
     } else {
       Source.Inline inline = (Source.Inline) scope.source();
-      rows = Frame.ofRows(inline.columns(), inline.rows().get());
+      rows = Frame.ofRows(inline.columns(), inline.rows().apply(budget::spend));
     }
     return DataView.of(List.of(rows.toTable(budget::spend)));
   }

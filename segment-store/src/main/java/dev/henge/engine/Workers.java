@@ -1,17 +1,22 @@
 package dev.henge.engine;
 
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
 import dev.henge.thread.Threads;
+import dev.henge.time.Deadline;
+import dev.henge.time.Oversight;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lends spare cores to a query. The calling thread always works too, so a small query never waits
- * for another.
+ * for another, and a helper goes to the back of the line after each item, so a large one cannot
+ * keep it.
  */
 final class Workers implements AutoCloseable {
   /** One thread's share of a job. */
@@ -21,10 +26,24 @@ final class Workers implements AutoCloseable {
 
   private final int count;
   private final ExecutorService helpers;
+  private final Oversight oversight;
 
   Workers(int count) {
+    this(
+        count,
+        Executors.newFixedThreadPool(Math.max(1, count - 1), Threads.daemons("henge-scan")),
+        Oversight.NONE);
+  }
+
+  private Workers(int count, ExecutorService helpers, Oversight oversight) {
     this.count = count;
-    helpers = Executors.newFixedThreadPool(Math.max(1, count - 1), Threads.daemons("henge-scan"));
+    this.helpers = helpers;
+    this.oversight = oversight;
+  }
+
+  /** The same threads, which stop helping when the request is held back. */
+  Workers serving(Deadline deadline) {
+    return new Workers(count, helpers, deadline.oversight());
   }
 
   int count() {
@@ -36,43 +55,80 @@ final class Workers implements AutoCloseable {
    * first failure.
    */
   void forEach(int items, int threads, Task task) {
-    AtomicInteger next = new AtomicInteger();
-    CountDownLatch unfinished = new CountDownLatch(items);
-    AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    IntConsumer drain =
-        worker -> {
-          for (int item = next.getAndIncrement(); item < items; item = next.getAndIncrement()) {
-            try {
-              if (failure.get() == null) {
-                task.run(worker, item);
-              }
-            } catch (RuntimeException | Error e) {
-              failure.compareAndSet(null, e);
-            } finally {
-              unfinished.countDown();
-            }
-          }
-        };
+    Job job = new Job(items, task);
     for (int helper = 1; helper < Math.min(Math.min(threads, count), items); helper++) {
-      int worker = helper;
-      helpers.execute(() -> drain.accept(worker));
+      job.invite(helper);
     }
-    drain.accept(0);
-    try {
-      unfinished.await();
-    } catch (InterruptedException e) {
-      throw Threads.interrupted(e);
-    }
-    Throwable thrown = failure.get();
-    if (thrown != null) {
-      throw thrown instanceof RuntimeException unchecked
-          ? unchecked
-          : new IllegalStateException(thrown);
-    }
+    job.finish();
   }
 
   @Override
   public void close() {
     helpers.shutdownNow();
+  }
+
+  private final class Job {
+    private final int items;
+    private final Task task;
+    private final AtomicInteger next = new AtomicInteger();
+    private final CountDownLatch unfinished;
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+    Job(int items, Task task) {
+      this.items = items;
+      this.task = task;
+      unfinished = new CountDownLatch(items);
+    }
+
+    void invite(int worker) {
+      try {
+        helpers.execute(
+            () -> {
+              if (!oversight.isHeldBack() && runNext(worker)) {
+                invite(worker);
+              }
+            });
+      } catch (RejectedExecutionException e) {
+        failure.compareAndSet(
+            null, new HengeException(ErrorCode.UNAVAILABLE, "Henge is shutting down.", e));
+      }
+    }
+
+    void finish() {
+      boolean hasMore = true;
+      while (hasMore) {
+        hasMore = runNext(0);
+      }
+      try {
+        unfinished.await();
+      } catch (InterruptedException e) {
+        throw Threads.interrupted(e);
+      }
+      Throwable thrown = failure.get();
+      if (thrown instanceof Error error) {
+        throw error;
+      }
+      if (thrown instanceof RuntimeException unchecked) {
+        throw unchecked;
+      }
+    }
+
+    /** Returns whether there may be more items. */
+    private boolean runNext(int worker) {
+      int item = next.getAndIncrement();
+      if (item >= items) {
+        return false;
+      }
+      try {
+        if (failure.get() == null) {
+          task.run(worker, item);
+        }
+      } catch (RuntimeException | Error e) {
+        failure.compareAndSet(null, e);
+      } finally {
+        unfinished.countDown();
+      }
+      return item + 1 < items;
+    }
   }
 }

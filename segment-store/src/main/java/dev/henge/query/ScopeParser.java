@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ScopeParser(JsonField query, Lookups lookups) {
   private static final int DEFAULT_TIMEOUT_MILLIS = 300_000;
+  private static final long BYTES_PER_LOOKUP_ROW = 112;
   private static final int MAX_INTERVALS = 10_000;
   private static final int MAX_EXPANDED_SIZE = 2_000;
 
@@ -85,9 +86,13 @@ record ScopeParser(JsonField query, Lookups lookups) {
   private static Source entries(Lookup lookup) {
     return new Source.Inline(
         List.of("k", "v"),
-        () -> {
+        spend -> {
           List<@Nullable Object[]> rows = new ArrayList<>();
-          lookup.forEach((key, value) -> rows.add(new Object[] {key, value}));
+          lookup.forEach(
+              (key, value) -> {
+                spend.accept(BYTES_PER_LOOKUP_ROW + key.length() + value.length());
+                rows.add(new Object[] {key, value});
+              });
           return rows;
         });
   }
@@ -112,7 +117,7 @@ record ScopeParser(JsonField query, Lookups lookups) {
       }
       rows.add(values);
     }
-    return new Source.Inline(columns, () -> rows);
+    return new Source.Inline(columns, spend -> rows);
   }
 
   private static @Nullable Object value(JsonField cell) {

@@ -1,7 +1,8 @@
 package dev.henge.query;
 
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Where a query's rows come from. */
@@ -12,6 +13,7 @@ public sealed interface Source {
   /** The result of another query. */
   record Nested(Query query) implements Source {}
 
-  /** Rows that the query brings along, or those of a lookup. */
-  record Inline(List<String> columns, Supplier<List<@Nullable Object[]>> rows) implements Source {}
+  /** Rows that the query brings along, or those of a lookup, which report the bytes they take. */
+  record Inline(List<String> columns, Function<LongConsumer, List<@Nullable Object[]>> rows)
+      implements Source {}
 }

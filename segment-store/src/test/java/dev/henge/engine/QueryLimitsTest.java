@@ -42,7 +42,7 @@ class QueryLimitsTest {
         assertFails(
                 ErrorCode.LIMIT_EXCEEDED,
                 () -> run(engine, "dimensions:['key', 'other']", Duration.ofMinutes(1)))
-            .contains("8 MiB");
+            .contains("4 MiB");
         assertThat(run(engine, "dimensions:['key']", Duration.ofMinutes(1))).hasSize(1_000);
       }
     }

@@ -75,7 +75,9 @@ public record DataGatherer(CatalogClient catalog, LiveRows liveRows, SegmentCach
       if (patience.hasPassed()) {
         throw new HengeException(ErrorCode.UNAVAILABLE, "Gave up waiting for " + obstacle + ".");
       }
-      catalog.await(newer -> newer != state, Deadline.after(RETRY_DELAY));
+      deadline
+          .oversight()
+          .idle(() -> catalog.await(newer -> newer != state, Deadline.after(RETRY_DELAY)));
     }
   }
 

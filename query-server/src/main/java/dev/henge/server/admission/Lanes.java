@@ -1,0 +1,20 @@
+package dev.henge.server.admission;
+
+import java.time.Duration;
+
+/**
+ * Nobody knows a query's cost beforehand, so each starts in the quick lane and moves to the slow
+ * one when it outlasts its trial. However many slow queries there are, the quick lane keeps moving.
+ *
+ * @param idle holds the queries that wait for data, and use no core
+ */
+record Lanes(Lane quick, Lane slow, Lane idle, Duration trial) {
+  /** Each query holds one of the HTTP server's 250 threads, so the lanes add up to fewer. */
+  static Lanes forCores(int cores) {
+    return new Lanes(
+        new Lane("running and queued queries", Math.max(4, Math.min(2 * cores, 32)), 100),
+        new Lane("running and queued long queries", Math.max(2, Math.min(cores, 16)), 48),
+        new Lane("queries that wait for a datasource or a lookup", 32, 0),
+        Duration.ofMillis(100));
+  }
+}

@@ -1,0 +1,61 @@
+package dev.henge.server.admission;
+
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import io.javalin.http.ContentTooLargeResponse;
+import io.javalin.http.Context;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Bounds the bytes of the request bodies in flight. Parsed JSON can be tens of times its text, so
+ * they get only a sliver of the heap. Small bodies are bounded by the number of threads instead.
+ */
+public final class RequestBodies {
+  private static final int SMALL_BYTES = 16 * 1024;
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final String RESERVED = RequestBodies.class.getName();
+
+  private final int maxBodyBytes;
+  private final int totalBytes;
+  private final Semaphore free;
+
+  public RequestBodies(int maxBodyBytes) {
+    this.maxBodyBytes = maxBodyBytes;
+    totalBytes =
+        (int) Math.max(maxBodyBytes, Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 64));
+    free = new Semaphore(totalBytes);
+  }
+
+  /** Makes room for a request's body, until {@link #release}. */
+  public void reserve(Context request) throws InterruptedException {
+    boolean isChunked = request.header("Transfer-Encoding") != null;
+    long length = isChunked ? maxBodyBytes : request.req().getContentLengthLong();
+    if (length <= SMALL_BYTES) {
+      return;
+    }
+    if (length > maxBodyBytes) {
+      throw new ContentTooLargeResponse();
+    }
+    if (!free.tryAcquire((int) length, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+      throw new HengeException(
+          ErrorCode.CAPACITY_EXCEEDED,
+          "The bodies of requests in flight have reached the limit of %d MiB. Try again later."
+              .formatted(totalBytes >> 20));
+    }
+    request.attribute(RESERVED, (int) length);
+    if (isChunked) {
+      int actual = request.bodyAsBytes().length;
+      request.attribute(RESERVED, actual);
+      free.release(maxBodyBytes - actual);
+    }
+  }
+
+  public void release(Context request) {
+    Integer reserved = request.attribute(RESERVED);
+    if (reserved != null) {
+      free.release(reserved);
+    }
+  }
+}

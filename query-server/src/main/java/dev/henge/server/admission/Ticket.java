@@ -1,0 +1,110 @@
+package dev.henge.server.admission;
+
+import dev.henge.json.JsonField;
+import dev.henge.time.Deadline;
+import dev.henge.time.Oversight;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** One query's place in the lanes. Only the thread that made it moves it. */
+final class Ticket implements Oversight, AutoCloseable {
+  private static final int DEFAULT_TIMEOUT_MILLIS = 300_000;
+
+  private final QueryId id;
+  private final Lanes lanes;
+  private final int priority;
+  private final long memoryBytes;
+  private final Deadline timeLimit;
+  private final Thread owner = Thread.currentThread();
+  private @Nullable Lane lane;
+  private long trialEndNanos;
+  private volatile boolean isCancelled;
+  private volatile boolean isHeldBack;
+
+  Ticket(QueryId id, JsonField context, Lanes lanes) {
+    this.id = id;
+    this.lanes = lanes;
+    priority = context.get("priority").integerOr(0, Integer.MIN_VALUE, Integer.MAX_VALUE);
+    JsonField memory = context.get("maxMemoryBytes");
+    memoryBytes = memory.isPresent() ? memory.wholeNumber(1, Long.MAX_VALUE) : Long.MAX_VALUE;
+    JsonField timeout = context.get("timeout");
+    long millis = timeout.isPresent() ? timeout.wholeNumber(0, Long.MAX_VALUE) : 0;
+    timeLimit =
+        Deadline.after(
+            Duration.ofMillis(
+                millis == 0 ? DEFAULT_TIMEOUT_MILLIS : Math.min(millis, Integer.MAX_VALUE)));
+  }
+
+  QueryId id() {
+    return id;
+  }
+
+  Deadline deadline() {
+    return timeLimit.under(this);
+  }
+
+  void admit() {
+    moveTo(lanes.quick());
+  }
+
+  void cancel() {
+    isCancelled = true;
+    LockSupport.unpark(owner);
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return isCancelled;
+  }
+
+  @Override
+  public boolean isHeldBack() {
+    return isHeldBack;
+  }
+
+  @Override
+  public long memoryBytes() {
+    return memoryBytes;
+  }
+
+  @Override
+  public void giveWay(long nowNanos) {
+    if (isOwner() && nowNanos - trialEndNanos >= 0 && lanes.quick().equals(lane)) {
+      moveTo(lanes.slow());
+    }
+  }
+
+  @Override
+  public void idle(Runnable waiting) {
+    Lane working = isOwner() ? lane : null;
+    if (working == null) {
+      waiting.run();
+      return;
+    }
+    moveTo(lanes.idle());
+    waiting.run();
+    moveTo(working);
+  }
+
+  private boolean isOwner() {
+    return owner.equals(Thread.currentThread());
+  }
+
+  private void moveTo(Lane next) {
+    close();
+    isHeldBack = true;
+    next.enter(priority, deadline());
+    lane = next;
+    isHeldBack = false;
+    trialEndNanos = System.nanoTime() + lanes.trial().toNanos();
+  }
+
+  @Override
+  public void close() {
+    if (lane != null) {
+      lane.leave();
+      lane = null;
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.henge.catalog;
+
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.pcollections.PSortedMap;
+import org.pcollections.TreePMap;
+
+/** The catalog's lookups. */
+public record LookupDefinitions(PSortedMap<String, LookupDefinition> byName) {
+  static final LookupDefinitions EMPTY = new LookupDefinitions(TreePMap.empty());
+
+  public LookupDefinition require(String name) {
+    LookupDefinition definition = byName.get(name);
+    if (definition == null) {
+      throw new HengeException(
+          ErrorCode.NOT_FOUND,
+          "There is no lookup named %s.".formatted(HengeException.quote(name)));
+    }
+    return definition;
+  }
+
+  /** Returns the known definition that keeps one from counting, or null if there is none. */
+  public @Nullable LookupDefinition obstacleTo(LookupDefinition posted) {
+    LookupDefinition known = byName.get(posted.name());
+    return known == null || posted.repeats(known) || posted.replaces(known) ? null : known;
+  }
+
+  /** Either all of them count or none does. */
+  LookupDefinitions with(List<LookupDefinition> posted) {
+    PSortedMap<String, LookupDefinition> changed = byName;
+    for (LookupDefinition definition : posted) {
+      if (obstacleTo(definition) != null) {
+        return this;
+      }
+      LookupDefinition known = byName.get(definition.name());
+      if (known == null || !definition.repeats(known)) {
+        changed = changed.plus(definition.name(), definition);
+      }
+    }
+    return new LookupDefinitions(changed);
+  }
+
+  LookupDefinitions without(List<String> ids) {
+    return new LookupDefinitions(
+        byName.minusAll(
+            byName.values().stream()
+                .filter(definition -> ids.contains(definition.id()))
+                .map(LookupDefinition::name)
+                .toList()));
+  }
+}

@@ -1,0 +1,145 @@
+package dev.henge.lookup;
+
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.text.Dictionary;
+import dev.henge.text.DictionaryBuilder;
+import dev.henge.text.Utf8;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * Collects a lookup's entries, on one thread at a time. Keys and values are only ever appended, and
+ * a page of references is copied before its first change after a snapshot, so snapshots are cheap.
+ * Closing returns the memory to the account; snapshots stay readable.
+ */
+public final class LookupBuilder implements AutoCloseable {
+  /** The most bytes in one key or one value. */
+  public static final int MAX_TEXT_BYTES = 1 << 20;
+
+  /** The dictionary keeps all keys in one array. */
+  private static final long MAX_KEY_BYTES = 1L << 30;
+
+  private static final int CHUNK_BYTES = 256 * 1024;
+  private static final int ENTRY_OVERHEAD_BYTES = 32;
+
+  private final LookupMemory memory;
+  private DictionaryBuilder keys = new DictionaryBuilder();
+  private final List<long[]> pages = new ArrayList<>();
+  private final BitSet unsharedPages = new BitSet();
+  private final List<byte[]> chunks = new ArrayList<>();
+  private byte[] chunk = new byte[0];
+  private int chunkUsed;
+  private long chunkBytes;
+  private long keyBytes;
+  private long liveBytes;
+  private long writtenBytes;
+  private long accountedBytes;
+  private int size;
+
+  public LookupBuilder(LookupMemory memory) {
+    this.memory = memory;
+  }
+
+  public void put(Utf8 key, Utf8 value) {
+    if (Math.max(key.length(), value.length()) > MAX_TEXT_BYTES
+        || keyBytes + key.length() > MAX_KEY_BYTES) {
+      throw new HengeException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The entry for %s passes the limit of 1 MiB for a key or a value, or of 1 GiB for all keys."
+              .formatted(HengeException.quote(key.toString())));
+    }
+    store(key, value);
+    dropGarbage();
+    account();
+  }
+
+  public void remove(Utf8 key) {
+    int id = keys.snapshot().find(key);
+    if (id != Dictionary.ABSENT) {
+      point(id, key, 0);
+      dropGarbage();
+      account();
+    }
+  }
+
+  public LookupTable snapshot() {
+    unsharedPages.clear();
+    return new LookupTable(
+        keys.snapshot(), pages.toArray(long[][]::new), chunks.toArray(byte[][]::new), size);
+  }
+
+  private void store(Utf8 key, Utf8 value) {
+    int known = keys.size();
+    int id = keys.intern(key);
+    if (id == known) {
+      keyBytes += key.length();
+      writtenBytes += key.length() + ENTRY_OVERHEAD_BYTES;
+    }
+    if (chunks.isEmpty() || chunkUsed + value.length() > chunk.length) {
+      chunk = new byte[Math.max(value.length(), (int) Math.min(CHUNK_BYTES, chunkBytes + 256))];
+      chunks.add(chunk);
+      chunkBytes += chunk.length;
+      chunkUsed = 0;
+    }
+    System.arraycopy(value.bytes(), 0, chunk, chunkUsed, value.length());
+    point(id, key, LookupTable.reference(chunks.size() - 1, chunkUsed, value.length()));
+    chunkUsed += value.length();
+    writtenBytes += value.length();
+  }
+
+  private void point(int id, Utf8 key, long reference) {
+    int number = id / LookupTable.PAGE_SIZE;
+    if (number == pages.size()) {
+      pages.add(new long[LookupTable.PAGE_SIZE]);
+    } else if (!unsharedPages.get(number)) {
+      pages.set(number, pages.get(number).clone());
+    }
+    unsharedPages.set(number);
+    long[] page = pages.get(number);
+    count(key, page[id % LookupTable.PAGE_SIZE], -1);
+    count(key, reference, 1);
+    page[id % LookupTable.PAGE_SIZE] = reference;
+  }
+
+  private void count(Utf8 key, long reference, int sign) {
+    if (reference != 0) {
+      size += sign;
+      liveBytes +=
+          (long) sign * (key.length() + LookupTable.length(reference) + ENTRY_OVERHEAD_BYTES);
+    }
+  }
+
+  /** A topic's updates and tombstones never end, so what they leave behind must not pile up. */
+  private void dropGarbage() {
+    if (writtenBytes - liveBytes <= liveBytes / 2 + CHUNK_BYTES) {
+      return;
+    }
+    LookupTable live = snapshot();
+    keys = new DictionaryBuilder();
+    pages.clear();
+    chunks.clear();
+    chunkBytes = 0;
+    keyBytes = 0;
+    liveBytes = 0;
+    writtenBytes = 0;
+    size = 0;
+    live.forEachEncoded(this::store);
+  }
+
+  private void account() {
+    long bytes =
+        keys.memoryBytes() + chunkBytes + (long) Long.BYTES * LookupTable.PAGE_SIZE * pages.size();
+    if (bytes != accountedBytes) {
+      memory.spend(bytes - accountedBytes);
+      accountedBytes = bytes;
+    }
+  }
+
+  @Override
+  public void close() {
+    memory.spend(-accountedBytes);
+    accountedBytes = 0;
+  }
+}

@@ -1,0 +1,32 @@
+package dev.henge.time;
+
+/**
+ * The server's hold on a running request, which reaches every loop through its {@link Deadline}.
+ * Any thread that works for the request may call it.
+ */
+public interface Oversight {
+  /** For work that nobody cancels or schedules. */
+  Oversight NONE = new Oversight() {};
+
+  default boolean isCancelled() {
+    return false;
+  }
+
+  /** Whether the request has been made to wait for others, so that nobody should work for it. */
+  default boolean isHeldBack() {
+    return false;
+  }
+
+  /** The most memory that the request wishes to use. */
+  default long memoryBytes() {
+    return Long.MAX_VALUE;
+  }
+
+  /** Marks a point at which the request may be made to wait for its turn. */
+  default void giveWay(long nowNanos) {}
+
+  /** Runs something that only waits, and lets another request work meanwhile. */
+  default void idle(Runnable waiting) {
+    waiting.run();
+  }
+}

@@ -107,6 +107,7 @@ public final class QueryServer implements AutoCloseable {
     routes.delete("/druid/v2/{id}", request -> cancel(request, QueryId.Kind.NATIVE));
     routes.delete("/druid/v2/sql/{id}", request -> cancel(request, QueryId.Kind.SQL));
     routes.get("/druid/v2/datasources", json(request -> supervisors.list()));
+    new DiscoveryApi(data.catalog()).route(routes);
     routes.post("/druid/indexer/v1/supervisor", json(supervisors::post));
     routes.get("/druid/indexer/v1/supervisor", json(request -> supervisors.list()));
     routes.get("/druid/indexer/v1/supervisor/{name}", json(supervisors::get));
@@ -128,7 +129,7 @@ public final class QueryServer implements AutoCloseable {
     routes.after(bodies::release);
   }
 
-  private static Handler json(Function<Context, Object> endpoint) {
+  static Handler json(Function<Context, Object> endpoint) {
     return request -> request.contentType(JSON).result(Json.toBytes(endpoint.apply(request)));
   }
 

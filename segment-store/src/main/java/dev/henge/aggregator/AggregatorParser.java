@@ -154,7 +154,7 @@ public final class AggregatorParser {
           case "HLLSketchBuild", "HLLSketchMerge" ->
               new SketchType(SketchType.Family.HLL, lgK(field));
           case "hyperUnique" -> DEFAULT_HLL;
-          case "quantilesDoublesSketch" ->
+          case "quantilesDoublesSketch", "quantilesDoublesSketchMerge" ->
               new SketchType(
                   SketchType.Family.QUANTILES, powerOfTwo(field.get("k"), 128, 2, 32_768));
           case "tDigestSketch" -> quantilesWith(field.get("compression"));

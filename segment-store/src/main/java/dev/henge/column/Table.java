@@ -16,8 +16,19 @@ public record Table(
     Cells times,
     boolean isSortedByTime,
     List<String> dimensions,
-    Map<String, Column> columns) {
+    Map<String, Column> columns,
+    @Nullable Provenance provenance) {
   public static final String TIME = "__time";
+
+  /** Rows that a query has made, and that are stored nowhere. */
+  public Table(
+      int rowCount,
+      Cells times,
+      boolean isSortedByTime,
+      List<String> dimensions,
+      Map<String, Column> columns) {
+    this(rowCount, times, isSortedByTime, dimensions, columns, null);
+  }
 
   /** Returns any column, the time included. A column that is missing is null in every row. */
   public @Nullable Column column(String name) {

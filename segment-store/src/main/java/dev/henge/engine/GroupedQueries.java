@@ -213,9 +213,9 @@ record GroupedQueries(Grouper grouper) {
                             DimensionSpec.OMITTED, dimension.outputName(), dimension.outputType()))
             .toList();
     Frame groups = grouper.group(query.scope(), dimensions, query.measures());
-    // As in SQL, an aggregate of no rows is still a row.
+    // As in SQL, an aggregate of no rows is still a row. Druid leaves it out of subtotals.
     return groups.size() == 0
-            && kept.isEmpty()
+            && dimensions.isEmpty()
             && query.scope().isOneBucket()
             && !query.scope().intervals().isEmpty()
         ? groups.select(new int[] {0})

@@ -3,9 +3,14 @@ package dev.henge.engine;
 import dev.henge.column.ObjectColumns;
 import dev.henge.column.Table;
 import dev.henge.column.ValueType;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.metadata.SegmentReports;
 import dev.henge.query.Query;
 import dev.henge.query.Source;
+import dev.henge.time.Interval;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -18,6 +23,9 @@ record QueryRun(
   private static final int BYTES_PER_VALUE = 32;
 
   byte[] reply(Query query) throws IOException {
+    if (query instanceof Query.SegmentMetadata metadata) {
+      return describe(metadata);
+    }
     Query.Scope scope = query.scope();
     GroupedQueries grouped = new GroupedQueries(grouper(scope));
     Frame result = result(query, grouped, true);
@@ -65,7 +73,29 @@ record QueryRun(
     return new Rows(names, types, rows);
   }
 
+  private byte[] describe(Query.SegmentMetadata query) {
+    Source.Named source = (Source.Named) query.scope().source();
+    List<Table> tables = new ArrayList<>();
+    for (String name : source.names()) {
+      List<Interval> intervals = query.isOfLastWeek() ? lastWeek(name) : query.scope().intervals();
+      sources.view(name, intervals, budget.deadline()).tables().stream()
+          .filter(table -> intervals.stream().anyMatch(table.span()::overlaps))
+          .forEach(tables::add);
+    }
+    return new SegmentReports(query, budget::checkTime).reply(tables);
+  }
+
+  private List<Interval> lastWeek(String datasource) {
+    long end = sources.view(datasource, List.of(), budget.deadline()).span().end();
+    return List.of(new Interval(end - Duration.ofDays(7).toMillis(), end));
+  }
+
   private static Frame result(Query query, GroupedQueries grouped, boolean needsOrder) {
+    if (query instanceof Query.SegmentMetadata) {
+      throw new HengeException(
+          ErrorCode.INVALID_INPUT,
+          "A segmentMetadata query has no rows, so it cannot be a subquery.");
+    }
     if (query instanceof Query.Timeseries timeseries) {
       return grouped.timeseries(timeseries);
     }

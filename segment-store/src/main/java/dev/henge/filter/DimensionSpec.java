@@ -7,6 +7,8 @@ import dev.henge.expression.language.ExtractionParser;
 import dev.henge.expression.language.Patterns;
 import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookups;
+import dev.henge.predicate.ValuePredicate;
+import dev.henge.text.Utf8;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -39,18 +41,36 @@ public record DimensionSpec(Expression input, String outputName, ValueType outpu
               ofColumn(
                   field,
                   column -> Expression.call(extractions.lookup(field, field.get("name")), column));
-          case "listFiltered" ->
-              filtered(field, lookups, listed(field.get("values"), field.get("isWhitelist")));
-          case "regexFiltered" -> {
-            var pattern = Patterns.regular(field.get("pattern"));
-            yield filtered(field, lookups, value -> value != null && pattern.matches(value));
-          }
-          case "prefixFiltered" -> {
-            String prefix = field.get("prefix").text();
-            yield filtered(field, lookups, value -> value != null && value.startsWith(prefix));
-          }
-          default -> throw type.unsupported();
+          default -> filtered(field, lookups);
         });
+  }
+
+  /**
+   * Passes the rows of which a filtered dimension keeps any value, and all rows for any other
+   * dimension.
+   */
+  public static Filter rowsWithValues(JsonField field, Lookups lookups) {
+    if (!field.isObject() || !field.get("delegate").isPresent()) {
+      return Filter.TRUE;
+    }
+    Predicate<@Nullable String> test = keptValues(field);
+    ValuePredicate isKept =
+        new ValuePredicate() {
+          @Override
+          public boolean matchesNull() {
+            return test.test(null);
+          }
+
+          @Override
+          public boolean matches(Utf8 text) {
+            return test.test(text.toString());
+          }
+        };
+    JsonField delegate = field.get("delegate");
+    return new Filter.And(
+        List.of(
+            rowsWithValues(delegate, lookups),
+            new Filter.Match(parse(delegate, lookups).input, isKept)));
   }
 
   /** Reads a list of the values to keep or, if {@code keeps} is false, to drop. */
@@ -69,8 +89,24 @@ public record DimensionSpec(Expression input, String outputName, ValueType outpu
         field.get("outputType").choiceOr(ValueType.STRING));
   }
 
-  private static DimensionSpec filtered(
-      JsonField field, Lookups lookups, Predicate<@Nullable String> test) {
+  private static Predicate<@Nullable String> keptValues(JsonField field) {
+    JsonField type = field.get("type");
+    return switch (type.text()) {
+      case "listFiltered" -> listed(field.get("values"), field.get("isWhitelist"));
+      case "regexFiltered" -> {
+        var pattern = Patterns.regular(field.get("pattern"));
+        yield value -> value != null && pattern.matches(value);
+      }
+      case "prefixFiltered" -> {
+        String prefix = field.get("prefix").text();
+        yield value -> value != null && value.startsWith(prefix);
+      }
+      default -> throw type.unsupported();
+    };
+  }
+
+  private static DimensionSpec filtered(JsonField field, Lookups lookups) {
+    Predicate<@Nullable String> test = keptValues(field);
     DimensionSpec inner = parse(field.get("delegate").require(), lookups);
     return new DimensionSpec(
         Expression.call(ArrayFunctions.filtering(test), inner.input),

@@ -9,9 +9,7 @@ import dev.henge.expression.language.Patterns;
 import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookups;
 import dev.henge.predicate.Between;
-import dev.henge.predicate.Contains;
 import dev.henge.predicate.OneOf;
-import dev.henge.predicate.RegexMatch;
 import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.TextOrdering;
 import dev.henge.time.Interval;
@@ -41,8 +39,7 @@ public record FilterParser(Lookups lookups) {
           case "columnComparison" -> allEqual(field.get("dimensions"));
           case "like" ->
               onDimension(field, Patterns.like(field.get("pattern"), field.get("escape"))::matches);
-          case "regex" ->
-              onDimension(field, new RegexMatch(Patterns.regular(field.get("pattern"))));
+          case "regex" -> onDimension(field, Patterns.found(field.get("pattern")));
           case "null" -> onColumn(field, OneOf.value(null));
           case "selector", "extraction" ->
               onDimension(field, OneOf.value(field.get("value").textOrNull()));
@@ -52,17 +49,17 @@ public record FilterParser(Lookups lookups) {
                   new OneOf(
                       List.of(typedValue(field.get("matchValue").require(), matchType(field))),
                       matchType(field)));
-          case "in" -> oneOf(field.get("dimension").text(), field.get("values"), ValueType.STRING);
+          case "arrayContainsElement" -> containsElements(field);
+case "in" -> oneOf(dimension(field), field.get("values"), ValueType.STRING);
           case "inType" ->
-              oneOf(
-                  field.get("column").text(),
+              oneOf(Expression.column(field.get("column").text()),
                   field.get(field.get("values").isPresent() ? "values" : "sortedValues"),
                   matchType(field));
           case "bound" -> onDimension(field, bound(field));
           case "range" -> onColumn(field, range(field));
           case "interval" ->
               during(dimension(field), field.get("intervals").require().map(Interval::parse));
-          case "search" -> onDimension(field, Contains.parse(field.get("query").require()));
+          case "search" -> onDimension(field, Patterns.search(field.get("query").require()));
           default -> throw type.unsupported();
         });
   }
@@ -117,7 +114,20 @@ public record FilterParser(Lookups lookups) {
     return field.get("matchValueType").choice(ValueType.class);
   }
 
-  private static Filter oneOf(String column, JsonField values, ValueType type) {
+  /** A dimension's row stands for the array. If the element is itself an array, all of it must be there. */
+  private static Filter containsElements(JsonField field) {
+    String column = field.get("column").text();
+    JsonField typeName = field.get("elementMatchValueType");
+    ValueType type = JsonField.named(typeName.path(), typeName.text().replaceAll("^ARRAY<(\\w+)>$", "$1")).choice(ValueType.class);
+    JsonField wanted = field.get("elementMatchValue");
+    List<Filter> matches = new ArrayList<>();
+    for (JsonField element : wanted.node().isArray() ? wanted.elements() : List.of(wanted)) {
+      matches.add(new Filter.Match(column, element.isPresent() ? new OneOf(List.of(typedValue(element, type)), type) : OneOf.value(null)));
+    }
+    return new Filter.And(matches);
+  }
+
+  private static Filter oneOf(Expression input, JsonField values, ValueType type) {
     List<@Nullable String> candidates = new ArrayList<>();
     for (JsonField value : values.require().elements()) {
       candidates.add(value.isPresent() ? typedValue(value, type) : null);
@@ -125,7 +135,7 @@ public record FilterParser(Lookups lookups) {
     // Not even null is among no values, so the outcome is never unknown.
     return candidates.isEmpty()
         ? Filter.FALSE
-        : new Filter.Match(column, new OneOf(candidates, type));
+        : new Filter.Match(input, new OneOf(candidates, type));
   }
 
   private static String typedValue(JsonField value, ValueType type) {

@@ -19,6 +19,7 @@ import dev.henge.sketch.SetOperation;
 import dev.henge.sketch.Sketch;
 import dev.henge.sketch.SketchType;
 import dev.henge.sketch.SketchValue;
+import dev.henge.sketch.ThetaSketch;
 import dev.henge.text.Numerals;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -65,7 +66,16 @@ record PostAggregatorParser(OutputNames names, Lookups lookups) {
 
   private Typed ofSketches(JsonField type, JsonField field) {
     return switch (type.text()) {
-      case "thetaSketchEstimate" -> number(on(field, Kind.THETA, sketch -> sketch.summary()));
+      case "thetaSketchEstimate" -> {
+        int deviations = field.get("errorBoundsStdDev").integerOr(0, 1, 3);
+        yield deviations == 0
+            ? number(on(field, Kind.THETA, sketch -> sketch.summary()))
+            : other(
+                on(
+                    field,
+                    Kind.THETA,
+                    sketch -> ((ThetaSketch) sketch).estimateWithBounds(deviations)));
+      }
       case "thetaSketchSetOp" -> {
         SetOperation operation = field.get("func").choice(SetOperation.class);
         SketchType result =
@@ -125,6 +135,10 @@ record PostAggregatorParser(OutputNames names, Lookups lookups) {
                           "max",
                           ends.get(1)));
                 }));
+      }
+      case "min", "max" -> {
+        double[] end = {type.text().equals("min") ? 0 : 1};
+        yield number(onQuantiles(field, sketch -> sketch.quantiles(end).get(0)));
       }
       case "quantilesDoublesSketchToRank" -> {
         double[] value = {field.get("value").number().doubleValue()};

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A native query. */
@@ -118,4 +119,42 @@ public sealed interface Query {
   /** The times of the first and the last row, under the names that are present. */
   record TimeBoundary(Scope scope, @Nullable String firstName, @Nullable String lastName)
       implements Query {}
+
+  /**
+   * A description of the segments in the scope, or of all of them as one.
+   *
+   * @param isOfLastWeek whether the week up to the latest row takes the place of the scope's
+   *     intervals
+   */
+  record SegmentMetadata(
+      Scope scope,
+      boolean isOfLastWeek,
+      Predicate<String> includesColumn,
+      Set<Analysis> analyses,
+      boolean merges,
+      MergeStrategy mergeStrategy)
+      implements Query {
+    /** The optional parts of the description. */
+    public enum Analysis {
+      CARDINALITY,
+      MINMAX,
+      SIZE,
+      INTERVAL,
+      TIMESTAMP_SPEC,
+      QUERY_GRANULARITY,
+      AGGREGATORS,
+      ROLLUP
+    }
+
+    /**
+     * What to report when segments give one metric different types: no aggregators, null for that
+     * one, or one of the types.
+     */
+    public enum MergeStrategy {
+      STRICT,
+      LENIENT,
+      EARLIEST,
+      LATEST
+    }
+  }
 }

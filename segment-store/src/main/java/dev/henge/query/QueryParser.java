@@ -2,12 +2,12 @@ package dev.henge.query;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.column.Table;
+import dev.henge.expression.language.Patterns;
 import dev.henge.filter.DimensionSpec;
 import dev.henge.filter.Filter;
 import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookups;
 import dev.henge.predicate.Between;
-import dev.henge.predicate.Contains;
 import dev.henge.spec.DataSchema;
 import dev.henge.text.TextOrdering;
 import java.util.List;
@@ -54,6 +54,7 @@ public final class QueryParser {
           case "search" -> search();
           case "scan" -> scan();
           case "timeBoundary" -> timeBoundary();
+          case "segmentMetadata" -> SegmentMetadataParser.parse(query, scope);
           case "dataSourceMetadata" ->
               new Query.TimeBoundary(scope.parseOverAllTime(), null, "maxIngestedEventTime");
           default -> throw type.unsupported();
@@ -74,6 +75,10 @@ public final class QueryParser {
     query.refuse("descending");
     DimensionSpec dimension = names.dimension(query.get("dimension").require());
     Query.Measures measures = measures();
+    // Unlike a groupBy, a topN has no null group for the rows whose values were all filtered out.
+    Filter hasValues = DimensionSpec.rowsWithValues(query.get("dimension"), lookups);
+    Query.Scope rows =
+        hasValues.equals(Filter.TRUE) ? scope.parse() : scope.parse().narrowedBy(hasValues);
     JsonField metric = query.get("metric").require();
     boolean isInverted = false;
     while (metric.isObject() && metric.get("type").text().equals("inverted")) {
@@ -84,7 +89,7 @@ public final class QueryParser {
     if (!metric.isObject() || metric.get("type").text().equals("numeric")) {
       String name = names.known(metric.isObject() ? metric.finish(metric.get("metric")) : metric);
       return new Query.TopN(
-          scope.parse(),
+          rows,
           measures,
           dimension,
           Filter.TRUE,
@@ -113,7 +118,7 @@ public final class QueryParser {
                   order == TextOrdering.NUMERIC));
     }
     return new Query.TopN(
-        scope.parse(),
+        rows,
         measures,
         dimension,
         after,
@@ -156,7 +161,7 @@ public final class QueryParser {
         dimensions.node().isTextual()
             ? List.of(names.dimension(dimensions))
             : dimensions.map(names::dimension),
-        Contains.parse(query.get("query")),
+        Patterns.search(query.get("query")),
         query.get("sort").choiceOr(TextOrdering.LEXICOGRAPHIC),
         limit(query.get("limit"), 1_000));
   }

@@ -167,7 +167,7 @@ record ScopeParser(JsonField query, Lookups lookups) {
       case "expression" -> {
         Expression expression = ExpressionParser.parse(field.get("expression"), lookups);
         yield field.get("outputType").isPresent()
-            ? LogicFunctions.cast(expression, field.get("outputType"))
+            ? declared(expression, field.get("outputType"))
             : expression;
       }
       case "mv-filtered" ->
@@ -177,6 +177,13 @@ record ScopeParser(JsonField query, Lookups lookups) {
               DimensionSpec.parse(field.get("delegate").require(), lookups).input());
       default -> throw type.unsupported();
     };
+  }
+
+  /** An array in a column of strings is a row's several values, where a cast would give null. */
+  private static Expression declared(Expression expression, JsonField type) {
+    return type.text().equalsIgnoreCase("STRING")
+        ? Expression.call(ArrayFunctions.asStrings(), expression)
+        : LogicFunctions.cast(expression, type);
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.henge.rollup;
 import dev.henge.binary.BinaryInput;
 import dev.henge.binary.BinaryOutput;
 import dev.henge.column.Column;
+import dev.henge.column.Provenance;
 import dev.henge.column.Table;
 import dev.henge.column.ValueType;
 import dev.henge.event.Event;
@@ -128,7 +129,8 @@ public final class RollupTable {
               keyLanes[0].snapshot(),
               false,
               schema.dimensions().stream().map(Dimension::name).toList(),
-              columns);
+              columns,
+              new Provenance(schema.source(), null));
     }
     return snapshot;
   }

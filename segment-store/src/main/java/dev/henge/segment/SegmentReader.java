@@ -4,6 +4,7 @@ import dev.henge.binary.BinaryInput;
 import dev.henge.binary.PackedCells;
 import dev.henge.column.Cells;
 import dev.henge.column.Column;
+import dev.henge.column.Provenance;
 import dev.henge.column.Table;
 import dev.henge.json.Json;
 import java.io.IOException;
@@ -68,6 +69,14 @@ public final class SegmentReader {
             .filter(SegmentHeader.ColumnEntry::isDimension)
             .map(SegmentHeader.ColumnEntry::name)
             .toList();
-    return new Segment(header, new Table(header.rows(), times, true, dimensions, columns));
+    return new Segment(
+        header,
+        new Table(
+            header.rows(),
+            times,
+            true,
+            dimensions,
+            columns,
+            new Provenance(header.dataSchema(), name)));
   }
 }

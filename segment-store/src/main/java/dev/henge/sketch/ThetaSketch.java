@@ -62,6 +62,18 @@ public final class ThetaSketch extends Sketch {
     return size * (0x1p63 / (double) theta());
   }
 
+  /** An estimate and its bounds, under the names that Druid's replies give them. */
+  public record Bounded(double estimate, double highBound, double lowBound, int numStdDev) {}
+
+  public Bounded estimateWithBounds(int standardDeviations) {
+    var sketch = org.apache.datasketches.theta.Sketch.wrap(Memory.wrap(toImage()));
+    return new Bounded(
+        summary(),
+        sketch.getUpperBound(standardDeviations),
+        sketch.getLowerBound(standardDeviations),
+        standardDeviations);
+  }
+
   /** Lays out a compact ordered sketch, and has the library write its shortest form. */
   @Override
   public byte[] toImage() {

@@ -16,6 +16,7 @@ public final class Granularities {
 
   private static final long DAY = 86_400_000;
   private static final long HOUR = 3_600_000;
+  private static final long RECENT_MILLIS = 1_700_000_000_000L;
   private static final long QUARTER_HOUR = 900_000;
   private static final long LONGEST = 1000 * 366 * DAY;
   private static final Map<String, String> NAMED_PERIODS =
@@ -67,6 +68,10 @@ public final class Granularities {
     // Single weeks start on Monday, and 1970 began on a Thursday.
     long localEpoch = period.equals(Period.weeks(1)) ? -3 * DAY : 0;
     long start = origin.orElse(zone.convertLocalToUTC(localEpoch, false));
+    if (origin.isPresent() && start < 0 && months == 0 && days == 0 && clockMillis % HOUR == 0) {
+      // Grafana sends the year 1 for "no origin". Druid starts such buckets on the local hour.
+      start -= Math.floorMod(start + zone.getStandardOffset(RECENT_MILLIS), HOUR);
+    }
     if (months == 0 && (zone.isFixed() || (days == 0 && origin.isPresent()))) {
       return new Granularity.Uniform(days * DAY + clockMillis, start, zone);
     }
@@ -99,7 +104,7 @@ public final class Granularities {
 
   public static DateTimeZone zone(JsonField field) {
     try {
-      return DateTimeZone.forID(field.textOr("UTC"));
+      return field.textOr("").isEmpty() ? DateTimeZone.UTC : DateTimeZone.forID(field.text());
     } catch (IllegalArgumentException e) {
       throw field.expected("a time zone such as Europe/Berlin or +05:30");
     }

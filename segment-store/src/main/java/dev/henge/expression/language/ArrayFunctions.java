@@ -9,6 +9,7 @@ import dev.henge.expression.BinaryOperator;
 import dev.henge.expression.MultiValue;
 import dev.henge.expression.Operation;
 import dev.henge.expression.Scalars;
+import dev.henge.sketch.SketchValue;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -91,7 +92,7 @@ public final class ArrayFunctions {
         "array_concat",
         2,
         2,
-        withList((list, values) -> values[1] == null ? list : joined(list, elements(values[1]))));
+        withList((list, values) -> values[1] == null ? null : joined(list, elements(values[1]))));
     functions.define(
         "array_set_add",
         2,
@@ -102,7 +103,7 @@ public final class ArrayFunctions {
         2,
         2,
         withList(
-            (list, values) -> asSet(values[1] == null ? list : joined(list, elements(values[1])))));
+            (list, values) -> values[1] == null ? null : asSet(joined(list, elements(values[1])))));
     functions.define("array_slice", 2, 3, withList(ArrayFunctions::slice));
     functions.define("array_to_string", 2, 2, withList(ArrayFunctions::join));
     functions.define(
@@ -129,6 +130,23 @@ public final class ArrayFunctions {
           return kept.size() > 1
               ? new MultiValue(List.of(origin, kept), kept)
               : kept.isEmpty() ? null : kept.get(0);
+        });
+  }
+
+  /** Makes any value a row of a string dimension. */
+  public static Operation asStrings() {
+    Object origin = new Object();
+    return Operation.taking(
+        Operation.Takes.ANYTHING,
+        values -> {
+          Object value = SketchValue.shown(values[0]);
+          if (!(MultiValue.unwrap(value) instanceof List<?> list) || list.size() < 2) {
+            return Scalars.toText(MultiValue.unwrap(value));
+          }
+          List<@Nullable Object> texts =
+              list.stream().<@Nullable Object>map(Scalars::toText).toList();
+          return new MultiValue(
+              value instanceof MultiValue several ? several.origin() : origin, texts);
         });
   }
 

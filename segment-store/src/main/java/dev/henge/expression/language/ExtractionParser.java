@@ -8,7 +8,7 @@ import dev.henge.expression.Scalars;
 import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookup;
 import dev.henge.lookup.Lookups;
-import dev.henge.predicate.Contains;
+import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.Utf8;
 import dev.henge.time.Granularities;
 import dev.henge.time.Granularity;
@@ -70,7 +70,7 @@ public record ExtractionParser(Lookups lookups) {
         yield Functions.onText(text -> pattern.matcher(text).find() ? text : null);
       }
       case "searchQuery" -> {
-        Contains query = Contains.parse(field.get("query").require());
+        ValuePredicate query = Patterns.search(field.get("query").require());
         yield Functions.onText(text -> query.matches(Utf8.of(text)) ? text : null);
       }
       case "substring" -> {

@@ -60,7 +60,7 @@ final class LambdaFunctions {
     int combinations = 1;
     for (int i = 0; i < arrayCount; i++) {
       if (values[i] == null) {
-        return null;
+        return name.equals("any") || name.equals("all") ? Scalars.of(false) : null;
       }
       arrays.add(ArrayFunctions.elements(values[i]));
       combinations = Scalars.checkLength((long) combinations * arrays.get(i).size());

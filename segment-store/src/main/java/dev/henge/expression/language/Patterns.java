@@ -3,6 +3,8 @@ package dev.henge.expression.language;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import dev.henge.json.JsonField;
+import dev.henge.predicate.Contains;
+import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.LikePattern;
 
 /** Reads the patterns that queries give. */
@@ -36,6 +38,19 @@ public final class Patterns {
     } catch (PatternSyntaxException e) {
       throw field.invalid("is not a regular expression in RE2's syntax: " + e.getDescription());
     }
+  }
+
+  /** Reads Druid's search query spec. Without one, every value matches. */
+  public static ValuePredicate search(JsonField field) {
+    return field.get("type").textOr("").equals("regex")
+        ? field.finish(found(field.get("pattern")))
+        : Contains.parse(field);
+  }
+
+  /** Matches text in which the regular expression occurs. */
+  public static ValuePredicate found(JsonField field) {
+    Pattern pattern = regular(field);
+    return text -> pattern.matcher(text.toString()).find();
   }
 
   public static LikePattern like(JsonField pattern, JsonField escape) {

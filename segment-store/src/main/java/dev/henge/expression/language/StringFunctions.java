@@ -114,9 +114,9 @@ final class StringFunctions {
         3,
         strict(
             values -> pad(text(values[0]), integer(values[1]), text(values[2]), String::concat)));
-    functions.define("trim", 1, 2, strict(values -> trim(values, true, true)));
-    functions.define("ltrim", 1, 2, strict(values -> trim(values, true, false)));
-    functions.define("rtrim", 1, 2, strict(values -> trim(values, false, true)));
+    functions.define("trim", 1, 2, values -> trim(values, true, true));
+    functions.define("ltrim", 1, 2, values -> trim(values, true, false));
+    functions.define("rtrim", 1, 2, values -> trim(values, false, true));
     functions.define(
         "parse_long",
         1,
@@ -197,9 +197,8 @@ final class StringFunctions {
 
   private static String replace(String text, String target, String replacement) {
     if (target.isEmpty()) {
-      return text;
-    }
-    if (replacement.length() > target.length()) {
+      Scalars.checkLength(text.length() + (text.length() + 1L) * replacement.length());
+    } else if (replacement.length() > target.length()) {
       long matches = ((long) text.length() - text.replace(target, "").length()) / target.length();
       Scalars.checkLength(text.length() + matches * (replacement.length() - target.length()));
     }
@@ -211,16 +210,22 @@ final class StringFunctions {
     return text.isEmpty() ? "" : text.repeat(wanted / text.length() + 1).substring(0, wanted);
   }
 
-  private static String pad(
+  private static @Nullable String pad(
       String text, int length, String filler, BiFunction<String, String, String> join) {
+    if (length <= 0) {
+      return null;
+    }
     return length <= text.length()
-        ? text.substring(0, Math.max(0, length))
+        ? text.substring(0, length)
         : join.apply(text, repeat(filler, length - text.length()));
   }
 
-  private static String trim(Object[] values, boolean atStart, boolean atEnd) {
-    String text = text(values[0]);
-    String unwanted = values.length > 1 ? text(values[1]) : " ";
+  private static @Nullable String trim(@Nullable Object[] values, boolean atStart, boolean atEnd) {
+    String text = Scalars.toText(values[0]);
+    String unwanted = values.length > 1 ? Scalars.toText(values[1]) : " ";
+    if (text == null || unwanted == null) {
+      return text;
+    }
     int from = 0;
     int to = text.length();
     while (atStart && from < to && unwanted.indexOf(text.charAt(from)) >= 0) {

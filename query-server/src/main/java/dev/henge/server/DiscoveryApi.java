@@ -1,0 +1,75 @@
+package dev.henge.server;
+
+import dev.henge.aggregator.Aggregator;
+import dev.henge.catalog.Datasource;
+import dev.henge.coordination.CatalogClient;
+import dev.henge.spec.DataSchema;
+import dev.henge.spec.Dimension;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What Druid's clients ask before they query: the server's version, its readiness, and a
+ * datasource's columns.
+ */
+record DiscoveryApi(CatalogClient catalog) {
+  /** The release of Druid whose API Henge speaks. Clients choose their features by it. */
+  private static final String DRUID_VERSION = "33.0.0";
+
+  private record Memory(long maxMemory, long totalMemory, long freeMemory, long usedMemory) {}
+
+  private record Status(String version, String product, List<String> modules, Memory memory) {}
+
+  private record Columns(List<String> dimensions, List<String> metrics) {}
+
+  void route(RoutesConfig routes) {
+    routes.get("/status", QueryServer.json(request -> status()));
+    // The server listens only once it has read the catalog.
+    routes.get(
+        "/druid/broker/v1/loadstatus",
+        QueryServer.json(request -> Map.of("inventoryInitialized", true)));
+    routes.get("/druid/v2/datasources/{name}", QueryServer.json(this::columns));
+    routes.get(
+        "/druid/v2/datasources/{name}/dimensions",
+        QueryServer.json(request -> columns(request).dimensions));
+    routes.get(
+        "/druid/v2/datasources/{name}/metrics",
+        QueryServer.json(request -> columns(request).metrics));
+  }
+
+  private static Status status() {
+    Runtime runtime = Runtime.getRuntime();
+    long total = runtime.totalMemory();
+    long free = runtime.freeMemory();
+    return new Status(
+        DRUID_VERSION,
+        "Henge",
+        List.of(),
+        new Memory(runtime.maxMemory(), total, free, total - free));
+  }
+
+  /**
+   * Stored rows may follow any version of the spec. As in Druid, an unknown datasource has no
+   * columns.
+   */
+  private Columns columns(Context request) {
+    Datasource datasource = catalog.current().find(request.pathParam("name"));
+    List<DataSchema> schemas =
+        datasource == null
+            ? List.of()
+            : datasource.specs().stream().map(version -> version.spec().schema()).toList();
+    return new Columns(
+        schemas.stream()
+            .flatMap(schema -> schema.dimensions().stream())
+            .map(Dimension::name)
+            .distinct()
+            .toList(),
+        schemas.stream()
+            .flatMap(schema -> schema.metrics().stream())
+            .map(Aggregator::name)
+            .distinct()
+            .toList());
+  }
+}

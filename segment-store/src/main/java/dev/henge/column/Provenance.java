@@ -1,0 +1,12 @@
+package dev.henge.column;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a stored table's rows came from.
+ *
+ * @param dataSchema the part of the spec under which they were read
+ * @param segment the name of the segment that holds them; absent while they are being rolled up
+ */
+public record Provenance(JsonNode dataSchema, @Nullable String segment) {}

@@ -34,6 +34,11 @@ public interface Cells {
     return low;
   }
 
+  /** How many steps it takes to read a cell: one, unless it is computed from other cells. */
+  default long steps() {
+    return 1;
+  }
+
   /** No cell is below this, not even that of a null row. */
   default long lowerBound() {
     return Long.MIN_VALUE;

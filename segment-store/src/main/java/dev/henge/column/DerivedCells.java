@@ -13,6 +13,11 @@ public sealed interface DerivedCells extends Cells {
   long convert(long cell);
 
   @Override
+  default long steps() {
+    return 1 + source().steps();
+  }
+
+  @Override
   default long get(int row) {
     return convert(source().get(row));
   }

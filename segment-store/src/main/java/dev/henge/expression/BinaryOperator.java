@@ -161,6 +161,11 @@ public enum BinaryOperator implements Operation {
       batch.giveBack();
     }
 
+    @Override
+    public long steps() {
+      return 1 + left.steps() + right.steps();
+    }
+
     private long combine(long a, long b) {
       return areLongs
           ? operator.ofLongs(a, b)

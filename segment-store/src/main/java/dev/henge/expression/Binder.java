@@ -1,5 +1,6 @@
 package dev.henge.expression;
 
+import dev.henge.column.ArrayCells;
 import dev.henge.column.Batch;
 import dev.henge.column.BitmapIndex;
 import dev.henge.column.Cells;
@@ -33,6 +34,7 @@ public final class Binder {
   /** Below this many combinations, computing them all is cheaper than finding out which occur. */
   private static final int FEW_COMBINATIONS = 4096;
 
+  private static final int MAX_STEPS = 500;
   private static final int BYTES_PER_VALUE = 48;
   private static final int SPEND_EVERY_BYTES = 1 << 18;
 
@@ -90,7 +92,44 @@ public final class Binder {
     for (Expression argument : call.arguments()) {
       arguments.add(bind(argument));
     }
-    return apply(call.operation(), arguments);
+    return bounded(apply(call.operation(), arguments));
+  }
+
+  /**
+   * A function may read an argument more than once, for its value and for its nulls, so the work
+   * per row can double with each level of nesting. Storing an operand that has become costly keeps
+   * the work, and the depth of the stack, in proportion to the expression.
+   */
+  private Operand bounded(Operand operand) {
+    if (operand instanceof Operand.Coded coded) {
+      return coded.codes().steps() <= MAX_STEPS
+          ? coded
+          : new Operand.Coded(
+              stored(coded.codes()), coded.firstCode(), coded.values(), coded.index());
+    }
+    NumericColumn numbers = ((Operand.Numbers) operand).column();
+    Cells nulls = numbers.nulls();
+    return numbers.cells().steps() + Flags.orZeros(nulls).steps() <= MAX_STEPS
+        ? operand
+        : new Operand.Numbers(
+            new NumericColumn(
+                numbers.type(), stored(numbers.cells()), nulls == null ? null : stored(nulls)));
+  }
+
+  /** Rows outside the scope get zero, and are never looked at. */
+  private Cells stored(Cells cells) {
+    scope.spend((long) Long.BYTES * table.rowCount());
+    long[] byRow = new long[table.rowCount()];
+    long[] values = new long[Batch.CAPACITY];
+    scope.forEachBatch(
+        batch -> {
+          scope.spend(0);
+          cells.read(batch, values);
+          for (int i = 0; i < batch.count(); i++) {
+            byRow[batch.row(i)] = values[i];
+          }
+        });
+    return ArrayCells.of(byRow);
   }
 
   private Operand resolve(Expression.Identifier identifier) {

@@ -117,7 +117,7 @@ final class Combinations {
    * looked at.
    */
   private Cells number(GroupTable seen, int rowCount, Binder.Scope scope) {
-    scope.spend((long) Long.BYTES * rowCount);
+    scope.spend(Long.BYTES * (rowCount + (long) parts.size() * Batch.CAPACITY));
     long[] numbered = new long[rowCount];
     long[][] keys = new long[parts.size()][Batch.CAPACITY];
     int[] found = new int[Batch.CAPACITY];

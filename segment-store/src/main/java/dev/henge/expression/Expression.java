@@ -35,9 +35,14 @@ public sealed interface Expression {
           ErrorCode.LIMIT_EXCEEDED,
           "An expression is nested deeper than the limit of %d.".formatted(Call.MAX_DEPTH));
     }
-    return arguments.stream().allMatch(Literal.class::isInstance)
-        ? new Literal(call.evaluate(name -> null))
-        : call;
+    long variables = arguments.stream().filter(argument -> !(argument instanceof Literal)).count();
+    if (variables > Call.MAX_VARIABLE_ARGUMENTS) {
+      throw new HengeException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "A function goes past the limit of %,d arguments that are not constant."
+              .formatted(Call.MAX_VARIABLE_ARGUMENTS));
+    }
+    return variables == 0 ? new Literal(call.evaluate(name -> null)) : call;
   }
 
   @Nullable Object evaluate(Bindings bindings);
@@ -85,6 +90,9 @@ public sealed interface Expression {
   record Call(Operation operation, List<Expression> arguments, int depth) implements Expression {
     /** Expressions are walked recursively. */
     public static final int MAX_DEPTH = 500;
+
+    /** On columns, each further argument can be another level of recursion. */
+    static final int MAX_VARIABLE_ARGUMENTS = 1_000;
 
     @Override
     public @Nullable Object evaluate(Bindings bindings) {

@@ -90,6 +90,11 @@ public final class Flags {
       batch.giveBack();
     }
 
+    @Override
+    public long steps() {
+      return 1 + condition.steps() + raised.steps() + otherwise.steps();
+    }
+
     private static void readBranch(
         Cells branch, long wanted, long[] flags, Batch batch, long[] target) {
       Batch part = batch.part();

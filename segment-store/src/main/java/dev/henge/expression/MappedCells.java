@@ -10,6 +10,11 @@ import java.util.function.LongUnaryOperator;
  */
 public record MappedCells(Cells source, LongUnaryOperator function) implements Cells {
   @Override
+  public long steps() {
+    return 1 + source.steps();
+  }
+
+  @Override
   public long get(int row) {
     return function.applyAsLong(source.get(row));
   }

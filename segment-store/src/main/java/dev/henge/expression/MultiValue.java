@@ -24,6 +24,7 @@ public record MultiValue(Object origin, List<@Nullable Object> values) {
       }
     }
     List<@Nullable Object> results = new ArrayList<>();
+    int size = 0;
     int[] positions = new int[origins.size()];
     for (int combination = 0; combination < combinations; combination++) {
       for (int i = positions.length - 1, rest = combination; i >= 0; rest /= sizes.getInt(i--)) {
@@ -35,7 +36,9 @@ public record MultiValue(Object origin, List<@Nullable Object> values) {
           single[i] = several.values.get(positions[origins.indexOf(several.origin)]);
         }
       }
-      results.add(operation.apply(single));
+      Object result = operation.apply(single);
+      size = Scalars.checkLength((long) size + Scalars.checkSize(result));
+      results.add(result);
     }
     return new MultiValue(origins.size() == 1 ? origins.get(0) : origins, results);
   }

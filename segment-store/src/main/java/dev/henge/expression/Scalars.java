@@ -15,6 +15,8 @@ public final class Scalars {
   /** The most characters or elements that a function may produce. */
   public static final int MAX_LENGTH = 1 << 20;
 
+  private static final int MAX_ARRAY_DEPTH = 8;
+
   private Scalars() {}
 
   public static @Nullable String toText(@Nullable Object value) {
@@ -99,6 +101,31 @@ public final class Scalars {
               .formatted(MAX_LENGTH));
     }
     return (int) length;
+  }
+
+  /**
+   * Counts a value's elements and characters. Fails past the limit, which an array that holds one
+   * array many times soon reaches.
+   */
+  public static int checkSize(@Nullable Object value) {
+    return checkSize(value, 0);
+  }
+
+  private static int checkSize(@Nullable Object value, int depth) {
+    if (!(MultiValue.unwrap(value) instanceof List<?> list)) {
+      return value instanceof String text ? Math.max(1, text.length()) : 1;
+    }
+    if (depth == MAX_ARRAY_DEPTH) {
+      throw new HengeException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "An expression would nest arrays deeper than the limit of %d."
+              .formatted(MAX_ARRAY_DEPTH));
+    }
+    int size = 1;
+    for (Object element : list) {
+      size = checkLength((long) size + checkSize(element, depth + 1));
+    }
+    return size;
   }
 
   private static @Nullable Object single(@Nullable Object value) {

@@ -50,9 +50,10 @@ public record FilterParser(Lookups lookups) {
                       List.of(typedValue(field.get("matchValue").require(), matchType(field))),
                       matchType(field)));
           case "arrayContainsElement" -> containsElements(field);
-case "in" -> oneOf(dimension(field), field.get("values"), ValueType.STRING);
+          case "in" -> oneOf(dimension(field), field.get("values"), ValueType.STRING);
           case "inType" ->
-              oneOf(Expression.column(field.get("column").text()),
+              oneOf(
+                  Expression.column(field.get("column").text()),
                   field.get(field.get("values").isPresent() ? "values" : "sortedValues"),
                   matchType(field));
           case "bound" -> onDimension(field, bound(field));
@@ -114,15 +115,25 @@ case "in" -> oneOf(dimension(field), field.get("values"), ValueType.STRING);
     return field.get("matchValueType").choice(ValueType.class);
   }
 
-  /** A dimension's row stands for the array. If the element is itself an array, all of it must be there. */
+  /**
+   * A dimension's row stands for the array. If the element is itself an array, all of it must be
+   * there.
+   */
   private static Filter containsElements(JsonField field) {
     String column = field.get("column").text();
     JsonField typeName = field.get("elementMatchValueType");
-    ValueType type = JsonField.named(typeName.path(), typeName.text().replaceAll("^ARRAY<(\\w+)>$", "$1")).choice(ValueType.class);
+    ValueType type =
+        JsonField.named(typeName.path(), typeName.text().replaceAll("^ARRAY<(\\w+)>$", "$1"))
+            .choice(ValueType.class);
     JsonField wanted = field.get("elementMatchValue");
     List<Filter> matches = new ArrayList<>();
     for (JsonField element : wanted.node().isArray() ? wanted.elements() : List.of(wanted)) {
-      matches.add(new Filter.Match(column, element.isPresent() ? new OneOf(List.of(typedValue(element, type)), type) : OneOf.value(null)));
+      matches.add(
+          new Filter.Match(
+              column,
+              element.isPresent()
+                  ? new OneOf(List.of(typedValue(element, type)), type)
+                  : OneOf.value(null)));
     }
     return new Filter.And(matches);
   }

@@ -168,6 +168,7 @@ public final class ArrayFunctions {
   }
 
   static List<@Nullable Object> ofOneType(@Nullable Object[] values) {
+    Scalars.checkSize(Arrays.asList(values));
     ValueType type = ObjectColumns.typeOf(values);
     return Arrays.stream(values)
         .map(value -> type == null || value instanceof List ? value : Scalars.to(type, value))

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Parses Druid's expression language. */
@@ -35,6 +36,7 @@ public final class ExpressionParser {
               new Infix("%", BinaryOperator.MODULO)));
 
   private static final int MAX_NESTING = 250;
+  private static final int MAX_CHAIN = 64;
 
   private final Tokens tokens;
   private final Lookups lookups;
@@ -73,9 +75,25 @@ public final class ExpressionParser {
     }
     Expression left = infix(level + 1);
     for (Operation next = operator(level); next != null; next = operator(level)) {
-      left = Expression.call(next, left, infix(level + 1));
+      left = joined(next, left, infix(level + 1));
     }
     return left;
+  }
+
+  /**
+   * A chain of && or of || becomes one call, which reads each term's nulls once and not once per
+   * later term.
+   */
+  private static Expression joined(Operation operator, Expression left, Expression right) {
+    boolean isConnective =
+        operator.equals(LogicFunctions.AND) || operator.equals(LogicFunctions.OR);
+    return isConnective
+            && left instanceof Expression.Call chain
+            && chain.operation().equals(operator)
+            && chain.arguments().size() < MAX_CHAIN
+        ? Expression.call(
+            operator, Stream.concat(chain.arguments().stream(), Stream.of(right)).toList())
+        : Expression.call(operator, left, right);
   }
 
   private @Nullable Operation operator(int level) {

@@ -8,6 +8,7 @@ import dev.henge.expression.Scalars;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,11 @@ final class LambdaFunctions {
   }
 
   private @Nullable Object apply(@Nullable Object[] values) {
+    LambdaWork work = LambdaWork.CURRENT.get();
+    return work.during(() -> apply(values, work));
+  }
+
+  private @Nullable Object apply(@Nullable Object[] values, LambdaWork work) {
     List<List<@Nullable Object>> arrays = new ArrayList<>();
     int combinations = 1;
     for (int i = 0; i < arrayCount; i++) {
@@ -79,7 +85,8 @@ final class LambdaFunctions {
       for (int i = arrayCount - 1, rest = combination; i >= 0; rest /= arrays.get(i--).size()) {
         frame[i] = arrays.get(i).get(rest % arrays.get(i).size());
       }
-      Object result = LambdaWork.evaluate(lambda.body, bindings);
+      Object result = lambda.body.evaluate(bindings);
+      work.count(result);
       if (folds) {
         frame[arrayCount] = result;
       } else if (!name.equals("filter") || Scalars.isTrue(result)) {
@@ -94,23 +101,35 @@ final class LambdaFunctions {
   }
 
   /**
-   * Bounds the steps of nested lambdas within one step of the outermost, which would otherwise
-   * multiply unchecked.
+   * Bounds the work of one outermost call, in which nested lambdas would otherwise multiply
+   * unchecked.
    */
   private static final class LambdaWork {
     private static final ThreadLocal<LambdaWork> CURRENT = ThreadLocal.withInitial(LambdaWork::new);
+    private static final int MAX_STEPS = 100_000;
+
+    /** A large result counts as a further step for each so many characters or elements. */
+    private static final int SIZE_PER_STEP = 64;
 
     private int depth;
     private long steps;
 
-    static @Nullable Object evaluate(Expression body, Expression.Bindings bindings) {
-      LambdaWork work = CURRENT.get();
-      work.steps = work.depth == 0 ? 0 : Scalars.checkLength(work.steps + 1);
-      work.depth++;
+    @Nullable Object during(Supplier<@Nullable Object> call) {
+      steps = depth == 0 ? 0 : steps;
+      depth++;
       try {
-        return body.evaluate(bindings);
+        return call.get();
       } finally {
-        work.depth--;
+        depth--;
+      }
+    }
+
+    void count(@Nullable Object result) {
+      steps += 1 + Scalars.checkSize(result) / SIZE_PER_STEP;
+      if (steps > MAX_STEPS) {
+        throw new HengeException(
+            ErrorCode.LIMIT_EXCEEDED,
+            "A lambda goes past the limit of %,d steps for one row.".formatted(MAX_STEPS));
       }
     }
   }

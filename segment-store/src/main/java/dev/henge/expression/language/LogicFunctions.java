@@ -44,14 +44,7 @@ public final class LogicFunctions {
   private static final Operation COALESCE =
       Operation.vectorised(
           values -> Arrays.stream(values).filter(Objects::nonNull).findFirst().orElse(null),
-          columns ->
-              columns.stream()
-                  .reduce(
-                      (first, next) ->
-                          first.nulls() == null
-                              ? first.as(widest(first, next))
-                              : Flags.choose(Flags.orZeros(first.nulls()), next, first))
-                  .orElseThrow());
+          LogicFunctions::firstPresentOfColumns);
 
   private LogicFunctions() {}
 
@@ -162,12 +155,31 @@ public final class LogicFunctions {
         },
         columns -> {
           Cells isDecided =
-              Flags.orZeros(
-                  Flags.or(Flags.is(deciding, columns.get(0)), Flags.is(deciding, columns.get(1))));
+              columns.stream()
+                  .map(column -> Flags.is(deciding, column))
+                  .reduce((a, b) -> Flags.orZeros(Flags.or(a, b)))
+                  .orElseThrow();
           return flags(
               deciding ? isDecided : Flags.not(isDecided),
               Flags.and(Flags.anyNull(columns), Flags.not(isDecided)));
         });
+  }
+
+  /** Built from the right, so that no partial result is read twice. */
+  private static NumericColumn firstPresentOfColumns(List<NumericColumn> columns) {
+    NumericColumn result = columns.get(columns.size() - 1);
+    for (int i = columns.size() - 2; i >= 0; i--) {
+      NumericColumn first = columns.get(i);
+      if (first.nulls() == null) {
+        result = first.as(widest(first, result));
+      } else {
+        NumericColumn chosen = Flags.choose(first.nulls(), result, first);
+        result =
+            new NumericColumn(
+                chosen.type(), chosen.cells(), Flags.and(first.nulls(), result.nulls()));
+      }
+    }
+    return result;
   }
 
   private static @Nullable Object firstTrue(@Nullable Object[] values) {

@@ -287,6 +287,11 @@ final class MathFunctions {
 
   private record Paired(Cells left, Cells right, LongBinaryOperator function) implements Cells {
     @Override
+    public long steps() {
+      return 1 + left.steps() + right.steps();
+    }
+
+    @Override
     public long get(int row) {
       return function.applyAsLong(left.get(row), right.get(row));
     }

@@ -213,7 +213,7 @@ final class StringFunctions {
   private static @Nullable String pad(
       String text, int length, String filler, BiFunction<String, String, String> join) {
     if (length <= 0) {
-      return null;
+      return length == 0 ? null : "";
     }
     return length <= text.length()
         ? text.substring(0, length)

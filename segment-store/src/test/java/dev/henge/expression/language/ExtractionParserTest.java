@@ -1,17 +1,21 @@
 package dev.henge.expression.language;
 
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.henge.expression.Expression;
 import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookups;
-import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.henge.testing.Fixtures;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ExtractionParserTest {
   @ParameterizedTest(name = "{0} of {1}")
-  @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      textBlock =
+          """
       type:'regex', expr:'/(.)'; a/bc; b
       type:'regex', expr:'/(.)'; abc; abc
       type:'regex', expr:'(x)', replaceMissingValue:true, replaceMissingValueWith:'?'; abc; ?
@@ -40,7 +44,9 @@ class ExtractionParserTest {
       type:'timeFormat', granularity:'second', asMillis:true; 1999; 1000
       """)
   void shouldExtract(String function, String input, String expected) {
-    Expression extraction = new ExtractionParser(Lookups.NONE).apply(JsonField.root(Fixtures.json("{" + function + "}")), Expression.column("value"));
+    Expression extraction =
+        new ExtractionParser(Lookups.NONE)
+            .apply(JsonField.root(Fixtures.json("{" + function + "}")), Expression.column("value"));
     assertThat(extraction.evaluate(name -> input)).isEqualTo(expected);
   }
 }

@@ -1,22 +1,37 @@
 package dev.henge.expression.language;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.henge.json.Json;
-import java.util.List;
-import dev.henge.lookup.Lookup;
-import dev.henge.lookup.Lookups;
-import java.util.Map;
-import dev.henge.expression.MultiValue;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.henge.expression.MultiValue;
+import dev.henge.json.Json;
+import dev.henge.lookup.Lookup;
+import dev.henge.lookup.Lookups;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class FunctionsTest {
-  private static final Map<String, Object> ROW = Map.of(
-      "n", 7L, "x", 2.5, "s", "Henge", "t", 1_768_478_400_000L, "tags", new MultiValue("tags", List.of("a", "b")));
+  private static final Map<String, Object> ROW =
+      Map.of(
+          "n",
+          7L,
+          "x",
+          2.5,
+          "s",
+          "Henge",
+          "t",
+          1_768_478_400_000L,
+          "tags",
+          new MultiValue("tags", List.of("a", "b")));
   private static final Lookups LOOKUPS = Lookups.of(Map.of("names", Lookup.of(Map.of("a", "Ada"))));
 
   @ParameterizedTest(name = "{0}")
-  @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiterString = " => ",
+      quoteCharacter = '`',
+      textBlock =
+          """
       1 + 2 * 3 - 4 / 2 => 5
       n / 2 => 3
       n / 2.0 => 3.5
@@ -114,7 +129,8 @@ class FunctionsTest {
       ipv6_match('1::2::3', '::/0') => 0
       """)
   void shouldEvaluate(String expression, String expected) {
-    Object value = MultiValue.unwrap(ExpressionParser.parse(expression, LOOKUPS).evaluate(ROW::get));
+    Object value =
+        MultiValue.unwrap(ExpressionParser.parse(expression, LOOKUPS).evaluate(ROW::get));
     assertThat(Json.MAPPER.valueToTree(value).toString()).isEqualTo(expected);
   }
 }

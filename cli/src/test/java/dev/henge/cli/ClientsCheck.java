@@ -1,30 +1,34 @@
 package dev.henge.cli;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.henge.cli.harness.Datasource;
 import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.Http;
 import dev.henge.cli.harness.Patience;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs the real clients under {@code clients/} against live and then published rows. They have to be installed first, so this class has a name
- * that the build does not pick up; {@code .ci/run} shows how to run it.
+ * Runs the real clients under {@code clients/} against live and then published rows. They have to
+ * be installed first, so this class has a name that the build does not pick up; {@code .ci/run}
+ * shows how to run it.
  */
 class ClientsCheck {
   private static final Path CLIENTS = Path.of("..", "clients").toAbsolutePath().normalize();
 
-  /** Each runs in {@code clients/} with Henge's URL and the file of events, and exits with 0 if all is well. */
+  /**
+   * Each runs in {@code clients/} with Henge's URL and the file of events, and exits with 0 if all
+   * is well.
+   */
   private static final List<List<String>> COMMANDS = List.of(List.of("node", "plywood/check.js"));
 
   @TempDir Path folder;
@@ -48,7 +52,9 @@ class ClientsCheck {
         producer.send(new ProducerRecord<>("visits", i % 2, null, events.get(i)));
       }
     }
-    Datasource visits = new Datasource(server, "visits").post(Http.JSON.readTree(CLIENTS.resolve("visits.spec.json").toFile()));
+    Datasource visits =
+        new Datasource(server, "visits")
+            .post(Http.JSON.readTree(CLIENTS.resolve("visits.spec.json").toFile()));
     visits.awaitRead(events.size());
     return visits;
   }
@@ -64,15 +70,23 @@ class ClientsCheck {
   /** Returns the file that holds what the command printed. */
   private Path run(List<String> command) throws Exception {
     Path output = Files.createTempFile(folder, "output", null);
-    ProcessBuilder builder = new ProcessBuilder(command).directory(CLIENTS.toFile()).redirectErrorStream(true).redirectOutput(output.toFile());
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(CLIENTS.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile());
     builder.environment().put("no_proxy", "127.0.0.1");
     Process process = builder.start();
     try {
-      assertThat(process.waitFor(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS)).as("%s has ended", command).isTrue();
+      assertThat(process.waitFor(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS))
+          .as("%s has ended", command)
+          .isTrue();
     } finally {
       process.destroyForcibly();
     }
-    assertThat(process.exitValue()).as("the exit status of %s, which printed%n%s", command, Files.readString(output)).isZero();
+    assertThat(process.exitValue())
+        .as("the exit status of %s, which printed%n%s", command, Files.readString(output))
+        .isZero();
     return output;
   }
 }

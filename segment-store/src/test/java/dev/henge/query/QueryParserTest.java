@@ -50,7 +50,7 @@ class QueryParserTest {
       filter.ordering | filter:{type:'bound', dimension:'key', lower:1, ordering:'random'}
       filter.matchValue | filter:{type:'equals', column:'key', matchValueType:'LONG', matchValue:'a'}
       filter.matchValueType | filter:{type:'range', column:'key', lower:1}
-      filter.query.type | filter:{type:'search', dimension:'key', query:{type:'regex'}}
+      filter.query.type | filter:{type:'search', dimension:'key', query:{type:'fuzzy'}}
       virtualColumns[0].name | virtualColumns:[{}]
       subtotalsSpec[0][0] | subtotalsSpec:[['key']]
       context.finalize | context:{finalize:false}

@@ -9,7 +9,6 @@ import dev.henge.text.TextOrdering;
 import dev.henge.time.Granularities;
 import dev.henge.time.Granularity;
 import dev.henge.time.Interval;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,22 +29,15 @@ public sealed interface Query {
       List<Interval> intervals,
       Granularity granularity,
       Filter filter,
-      Map<String, Expression> virtualColumns,
-      Duration timeout) {
+      Map<String, Expression> virtualColumns) {
     public Scope narrowedBy(Filter other) {
       return new Scope(
-          source,
-          intervals,
-          granularity,
-          new Filter.And(List.of(filter, other)),
-          virtualColumns,
-          timeout);
+          source, intervals, granularity, new Filter.And(List.of(filter, other)), virtualColumns);
     }
 
     /** The same rows within {@code bounds}, in one bucket. */
     public Scope asOneBucket(Interval bounds) {
-      return new Scope(
-          source, bounds.clip(intervals), Granularities.ALL, filter, virtualColumns, timeout);
+      return new Scope(source, bounds.clip(intervals), Granularities.ALL, filter, virtualColumns);
     }
 
     public boolean isOneBucket() {

@@ -16,7 +16,6 @@ import dev.henge.lookup.Lookup;
 import dev.henge.lookup.Lookups;
 import dev.henge.time.Granularities;
 import dev.henge.time.Interval;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * virtual columns.
  */
 record ScopeParser(JsonField query, Lookups lookups) {
-  private static final int DEFAULT_TIMEOUT_MILLIS = 300_000;
+
   private static final long BYTES_PER_LOOKUP_ROW = 112;
   private static final int MAX_INTERVALS = 10_000;
   private static final int MAX_EXPANDED_SIZE = 2_000;
@@ -50,9 +49,7 @@ record ScopeParser(JsonField query, Lookups lookups) {
         intervals,
         Granularities.parse(query.get("granularity"), Granularities.ALL),
         filter.isPresent() ? new FilterParser(lookups).parse(filter) : Filter.TRUE,
-        virtualColumns(query.get("virtualColumns")),
-        Duration.ofMillis(
-            QueryParser.limit(query.get("context").get("timeout"), DEFAULT_TIMEOUT_MILLIS)));
+        virtualColumns(query.get("virtualColumns")));
   }
 
   private Source source(JsonField field) {

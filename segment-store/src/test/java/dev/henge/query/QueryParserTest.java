@@ -55,7 +55,7 @@ class QueryParserTest {
       subtotalsSpec[0][0] | subtotalsSpec:[['key']]
       context.finalize | context:{finalize:false}
       context.bySegment | context:{bySegment:true}
-      context.timeout | context:{timeout:-1}
+      context.skipEmptyBuckets | queryType:'timeseries', context:{skipEmptyBuckets:'maybe'}
       dimensions[0].type | dimensions:[{type:'spatial'}]
       dimensions[0].outputType | dimensions:[{dimension:'key', outputType:'DATE'}]
       aggregations[0] | dimensions:['n']
@@ -110,7 +110,7 @@ class QueryParserTest {
     Query.Timeseries timeseries =
         (Query.Timeseries) QueryParser.parse(query("timeseries", "limit:0"), Lookups.NONE);
     assertThat(timeseries.scope().granularity()).isEqualTo(Granularities.ALL);
-    assertThat(timeseries.scope().timeout()).hasMinutes(5);
+
     assertThat(timeseries.limit()).isEqualTo(Integer.MAX_VALUE);
     assertThat(timeseries.skipsEmptyBuckets()).isFalse();
     assertThat(((Query.Search) QueryParser.parse(query("search", ""), Lookups.NONE)).limit())

@@ -1,0 +1,72 @@
+package dev.henge.server.sql.calcite;
+
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlIntervalQualifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql2rel.SqlRexContext;
+import org.apache.calcite.sql2rel.SqlRexConvertlet;
+import org.apache.calcite.sql2rel.SqlRexConvertletTable;
+import org.apache.calcite.sql2rel.StandardConvertletTable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps as plain calls what Calcite would expand or compute by the SQL standard's rules, where
+ * Druid's differ or the expression language has the function itself.
+ */
+final class DruidConvertlets implements SqlRexConvertletTable {
+  private static final Set<SqlKind> KEPT =
+      Set.of(
+          SqlKind.AVG,
+          SqlKind.FLOOR,
+          SqlKind.CEIL,
+          SqlKind.EXTRACT,
+          SqlKind.TIMESTAMP_ADD,
+          SqlKind.TIMESTAMP_DIFF,
+          SqlKind.IS_DISTINCT_FROM,
+          SqlKind.IS_NOT_DISTINCT_FROM);
+
+  @Override
+  public @Nullable SqlRexConvertlet get(SqlCall call) {
+    if (call.getKind() == SqlKind.CAST) {
+      return (context, cast) -> keep(context, cast, cast.getOperandList().subList(0, 1));
+    }
+    return KEPT.contains(call.getKind())
+            || DruidOperators.INSTANCE.defines(call.getOperator().getName())
+        ? (context, kept) -> keep(context, kept, kept.getOperandList())
+        : StandardConvertletTable.INSTANCE.get(call);
+  }
+
+  private static RexNode keep(SqlRexContext context, SqlCall call, List<SqlNode> operands) {
+    RexBuilder builder = context.getRexBuilder();
+    List<RexNode> converted = operands.stream().map(operand -> convert(context, operand)).toList();
+    RelDataType type = context.getValidator().getValidatedNodeTypeIfKnown(call);
+    if (type == null && call.getKind() == SqlKind.CAST) {
+      type = ((SqlDataTypeSpec) call.operand(1)).deriveType(context.getValidator(), true);
+    }
+    return builder.makeCall(
+        call.getParserPosition(),
+        type != null ? type : builder.deriveReturnType(call.getOperator(), converted),
+        call.getOperator(),
+        converted);
+  }
+
+  private static RexNode convert(SqlRexContext context, SqlNode operand) {
+    RexBuilder builder = context.getRexBuilder();
+    if (operand instanceof SqlIntervalQualifier unit) {
+      return builder.makeLiteral(
+          unit.timeFrameName != null ? unit.timeFrameName : unit.getUnit().name());
+    }
+    return SqlUtil.isNullLiteral(operand, false)
+        ? builder.makeNullLiteral(builder.getTypeFactory().createSqlType(SqlTypeName.NULL))
+        : context.convertExpression(operand);
+  }
+}

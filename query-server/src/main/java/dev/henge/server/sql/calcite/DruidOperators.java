@@ -1,0 +1,119 @@
+package dev.henge.server.sql.calcite;
+
+import dev.henge.server.sql.function.AggregateFunctions;
+import dev.henge.server.sql.function.ScalarFunctions;
+import dev.henge.server.sql.function.Signature;
+import dev.henge.server.sql.plan.SqlType;
+import dev.henge.server.sql.text.Shape;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlBasicFunction;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.fun.SqlBasicAggFunction;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.SqlOperandCountRanges;
+import org.apache.calcite.sql.type.SqlOperandTypeChecker;
+import org.apache.calcite.sql.type.SqlReturnTypeInference;
+import org.apache.calcite.sql.type.SqlTypeFamily;
+import org.apache.calcite.sql.validate.SqlNameMatcher;
+import org.jspecify.annotations.Nullable;
+
+/** Druid's functions, which hide any standard function of the same name. */
+final class DruidOperators implements SqlOperatorTable {
+  static final DruidOperators INSTANCE = new DruidOperators();
+
+  private final Map<String, SqlOperator> functions = new HashMap<>();
+
+  private DruidOperators() {
+    ScalarFunctions.signatures().values().forEach(this::addScalar);
+    for (Signature signature : AggregateFunctions.signatures().values()) {
+      functions.put(
+          signature.name(),
+          SqlBasicAggFunction.create(
+              signature.name(),
+              SqlKind.OTHER_FUNCTION,
+              returnType(signature),
+              operandTypes(signature)));
+    }
+    for (SqlType type : SqlType.values()) {
+      addScalar(new Signature(Shape.MARKER_PREFIX + type, "n", operands -> type));
+    }
+  }
+
+  boolean defines(String name) {
+    return functions.containsKey(name);
+  }
+
+  @Override
+  public void lookupOperatorOverloads(
+      SqlIdentifier name,
+      @Nullable SqlFunctionCategory category,
+      SqlSyntax syntax,
+      List<SqlOperator> found,
+      SqlNameMatcher matcher) {
+    SqlOperator own =
+        name.isSimple() && syntax.family == SqlSyntax.FUNCTION
+            ? functions.get(name.getSimple().toUpperCase(Locale.ROOT))
+            : null;
+    if (own != null) {
+      found.add(own);
+    } else {
+      SqlStdOperatorTable.instance()
+          .lookupOperatorOverloads(name, category, syntax, found, matcher);
+    }
+  }
+
+  @Override
+  public List<SqlOperator> getOperatorList() {
+    return Stream.concat(
+            functions.values().stream(), SqlStdOperatorTable.instance().getOperatorList().stream())
+        .toList();
+  }
+
+  private void addScalar(Signature signature) {
+    functions.put(
+        signature.name(),
+        SqlBasicFunction.create(signature.name(), returnType(signature), operandTypes(signature)));
+  }
+
+  private static SqlReturnTypeInference returnType(Signature signature) {
+    return call ->
+        DruidTypes.toCalcite(
+            call.getTypeFactory(),
+            signature
+                .returns()
+                .apply(call.collectOperandTypes().stream().map(DruidTypes::fromCalcite).toList()));
+  }
+
+  private static SqlOperandTypeChecker operandTypes(Signature signature) {
+    if (signature.isVariadic()) {
+      return OperandTypes.variadic(SqlOperandCountRanges.from(signature.fewestOperands()));
+    }
+    List<SqlTypeFamily> families =
+        signature.operands().chars().mapToObj(DruidOperators::family).toList();
+    return IntStream.rangeClosed(signature.fewestOperands(), families.size())
+        .<SqlOperandTypeChecker>mapToObj(count -> OperandTypes.family(families.subList(0, count)))
+        .reduce(OperandTypes::or)
+        .orElseThrow();
+  }
+
+  private static SqlTypeFamily family(int letter) {
+    return switch (Character.toLowerCase(letter)) {
+      case 's' -> SqlTypeFamily.CHARACTER;
+      case 'n' -> SqlTypeFamily.NUMERIC;
+      case 't' -> SqlTypeFamily.TIMESTAMP;
+      case 'b' -> SqlTypeFamily.BOOLEAN;
+      default -> SqlTypeFamily.ANY;
+    };
+  }
+}

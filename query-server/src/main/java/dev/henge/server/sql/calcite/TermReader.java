@@ -1,0 +1,201 @@
+package dev.henge.server.sql.calcite;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.henge.server.sql.function.ScalarFunctions;
+import dev.henge.server.sql.plan.Refusals;
+import dev.henge.server.sql.plan.SortKey;
+import dev.henge.server.sql.plan.SqlType;
+import dev.henge.server.sql.plan.Step;
+import dev.henge.server.sql.plan.Term;
+import dev.henge.server.sql.plan.Term.Call;
+import dev.henge.server.sql.plan.Term.Constant;
+import dev.henge.server.sql.plan.Term.Input;
+import dev.henge.server.sql.plan.Term.Parameter;
+import dev.henge.server.sql.plan.Term.Subquery;
+import dev.henge.server.sql.plan.Terms;
+import dev.henge.server.sql.plan.WindowCall;
+import dev.henge.server.sql.text.Shape;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexDynamicParam;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexSubQuery;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.rex.RexWindow;
+import org.apache.calcite.rex.RexWindowBound;
+import org.apache.calcite.rex.RexWindowExclusion;
+import org.apache.calcite.sql.SqlKind;
+import org.jspecify.annotations.Nullable;
+
+/** Copies Calcite's row expressions into terms. */
+final class TermReader {
+  private final Shape shape;
+  private final Function<RelNode, Step> steps;
+
+  TermReader(Shape shape, Function<RelNode, Step> steps) {
+    this.shape = shape;
+    this.steps = steps;
+  }
+
+  static SortKey sortKey(
+      Term term, RelFieldCollation.Direction direction, RelFieldCollation.NullDirection nulls) {
+    boolean nullsFirst =
+        nulls == RelFieldCollation.NullDirection.UNSPECIFIED
+            ? !direction.isDescending()
+            : nulls == RelFieldCollation.NullDirection.FIRST;
+    return new SortKey(term, direction.isDescending(), nullsFirst);
+  }
+
+  List<Term> read(List<? extends RexNode> nodes) {
+    return nodes.stream().map(this::read).toList();
+  }
+
+  Term read(RexNode node) {
+    return read(
+        node,
+        over -> {
+          throw Refusals.unsupported("a window function in this place");
+        });
+  }
+
+  /** Adds each window function to {@code windows}, and reads it as a column after the input's. */
+  List<Term> readWithWindows(List<RexNode> nodes, int width, List<WindowCall> windows) {
+    Function<RexOver, Term> asColumn =
+        over -> {
+          WindowCall call = window(over);
+          if (!windows.contains(call)) {
+            windows.add(call);
+          }
+          return new Input(width + windows.indexOf(call), call.type());
+        };
+    return nodes.stream().map(node -> read(node, asColumn)).toList();
+  }
+
+  private Term read(RexNode node, Function<RexOver, Term> windows) {
+    if (node instanceof RexDynamicParam count) {
+      return new Parameter(shape.countSlot(count.getIndex()), SqlType.BIGINT);
+    }
+    SqlType type = DruidTypes.fromCalcite(node.getType());
+    if (node instanceof RexInputRef input) {
+      return new Input(input.getIndex(), type);
+    }
+    if (node instanceof RexLiteral literal) {
+      return new Constant(value(literal, type), type);
+    }
+    if (node instanceof RexOver over) {
+      return windows.apply(over);
+    }
+    if (node instanceof RexSubQuery subquery) {
+      return subquery(subquery, type);
+    }
+    if (!(node instanceof RexCall call)) {
+      throw Refusals.unsupported("a subquery that refers to the query around it");
+    }
+    if (call.getKind() == SqlKind.SEARCH) {
+      return read(
+          RexUtil.expandSearch(new RexBuilder(DruidTypes.newFactory()), null, call), windows);
+    }
+    String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
+    List<Term> operands = new ArrayList<>();
+    for (RexNode operand : call.getOperands()) {
+      Term term = read(operand, windows);
+      operands.addAll(
+          name.equals("AND") || name.equals("OR") ? Terms.split(term, name) : List.of(term));
+    }
+    if (name.startsWith(Shape.MARKER_PREFIX)
+        && Terms.valueOf(operands.get(0)) instanceof Long slot
+        && slot >= 0
+        && slot < shape.values().size()) {
+      return new Parameter(slot.intValue(), type);
+    }
+    if (!ScalarFunctions.isKnown(name)) {
+      throw Refusals.unsupported("the function " + name);
+    }
+    return Call.of(type, name, operands);
+  }
+
+  private static @Nullable Object value(RexLiteral literal, SqlType type) {
+    if (literal.isNull()) {
+      return null;
+    }
+    if (literal.getValue() instanceof Enum<?> symbol) {
+      return symbol.name();
+    }
+    return switch (type) {
+      case BOOLEAN -> literal.isAlwaysTrue() ? 1L : 0L;
+      case CHAR, VARCHAR -> literal.getValueAs(String.class);
+      case DATE -> Duration.ofDays(requireNonNull(literal.getValueAs(Integer.class))).toMillis();
+      case TIMESTAMP -> literal.getValueAs(Long.class);
+      default -> type.coerce(literal.getValue());
+    };
+  }
+
+  private Term subquery(RexSubQuery subquery, SqlType type) {
+    Subquery.Use use =
+        switch (subquery.getKind()) {
+          case IN -> Subquery.Use.IN;
+          case EXISTS -> Subquery.Use.EXISTS;
+          case SCALAR_QUERY -> Subquery.Use.SCALAR;
+          default ->
+              throw Refusals.unsupported(subquery.getOperator().getName() + " with a subquery");
+        };
+    return new Subquery(use, steps.apply(subquery.rel), read(subquery.getOperands()), type);
+  }
+
+  private WindowCall window(RexOver over) {
+    RexWindow window = over.getWindow();
+    if (over.isDistinct()
+        || over.ignoreNulls()
+        || window.getExclude() != RexWindowExclusion.EXCLUDE_NO_OTHER) {
+      throw Refusals.unsupported("DISTINCT, IGNORE NULLS or EXCLUDE in a window function");
+    }
+    List<SortKey> order =
+        window.orderKeys.stream()
+            .map(
+                key ->
+                    sortKey(
+                        read(key.left),
+                        key.getDirection(),
+                        key.right.contains(SqlKind.NULLS_FIRST)
+                                || key.right.contains(SqlKind.NULLS_LAST)
+                            ? key.getNullDirection()
+                            : RelFieldCollation.NullDirection.UNSPECIFIED))
+            .toList();
+    return new WindowCall(
+        over.getAggOperator().getName(),
+        read(over.getOperands()),
+        read(window.partitionKeys),
+        order,
+        window.isRows(),
+        bound(window.getLowerBound(), window),
+        bound(window.getUpperBound(), window),
+        DruidTypes.fromCalcite(over.getType()));
+  }
+
+  private long bound(RexWindowBound bound, RexWindow window) {
+    if (bound.isCurrentRow()) {
+      return 0;
+    }
+    long distance = WindowCall.UNBOUNDED;
+    if (!bound.isUnbounded()) {
+      if (!window.isRows()
+          || !(Terms.valueOf(read(requireNonNull(bound.getOffset()))) instanceof Long rows)) {
+        throw Refusals.unsupported(
+            "a window frame with an offset other than a literal number of ROWS");
+      }
+      distance = Math.min(rows, distance);
+    }
+    return bound.isPreceding() ? -distance : distance;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.henge.server.sql.function;
+
+import dev.henge.server.sql.plan.SqlType;
+import dev.henge.server.sql.plan.Term;
+import dev.henge.server.sql.plan.Term.Constant;
+
+/** Numeric, bitwise and address functions. */
+final class NumberFunctions {
+  private NumberFunctions() {}
+
+  static void define(ScalarFunctions functions) {
+    functions.standard("ABS", "abs");
+    functions.standard("PI", call -> new Constant(Math.PI, SqlType.DOUBLE));
+    functions.addAlike(
+        "n",
+        SqlType.DOUBLE,
+        "EXP",
+        "LOG10",
+        "SQRT",
+        "CBRT",
+        "SIN",
+        "COS",
+        "TAN",
+        "COT",
+        "ASIN",
+        "ACOS",
+        "ATAN");
+    functions.addAlike("nn", SqlType.DOUBLE, "ATAN2");
+    functions.add("LN", "n", SqlType.DOUBLE, "log");
+    functions.add("POWER", "nn", SqlType.DOUBLE, "pow");
+    functions.add("DEGREES", "n", SqlType.DOUBLE, "toDegrees");
+    functions.add("RADIANS", "n", SqlType.DOUBLE, "toRadians");
+    functions.add("SIGN", "n", SqlType.DOUBLE, "signum");
+    functions.add("DIV", "nn", SqlType.BIGINT, "div");
+    functions.add("ROUND", "nN", Signature.FIRST, call -> call.toSameOperands("round"));
+    functions.add("TRUNCATE", "nN", Signature.FIRST, NumberFunctions::truncate);
+    functions.add("TRUNC", "nN", Signature.FIRST, NumberFunctions::truncate);
+    functions.add("SAFE_DIVIDE", "nn", SqlType::common, call -> call.toSameOperands("safe_divide"));
+    functions.add("BITWISE_AND", "nn", SqlType.BIGINT, "bitwiseAnd");
+    functions.add("BITWISE_OR", "nn", SqlType.BIGINT, "bitwiseOr");
+    functions.add("BITWISE_XOR", "nn", SqlType.BIGINT, "bitwiseXor");
+    functions.add("BITWISE_COMPLEMENT", "n", SqlType.BIGINT, "bitwiseComplement");
+    functions.add("BITWISE_SHIFT_LEFT", "nn", SqlType.BIGINT, "bitwiseShiftLeft");
+    functions.add("BITWISE_SHIFT_RIGHT", "nn", SqlType.BIGINT, "bitwiseShiftRight");
+    functions.add(
+        "BITWISE_CONVERT_DOUBLE_TO_LONG_BITS",
+        "n",
+        SqlType.BIGINT,
+        "bitwiseConvertDoubleToLongBits");
+    functions.add(
+        "BITWISE_CONVERT_LONG_BITS_TO_DOUBLE",
+        "n",
+        SqlType.DOUBLE,
+        "bitwiseConvertLongBitsToDouble");
+    functions.addAlike(
+        "nN",
+        SqlType.VARCHAR,
+        "HUMAN_READABLE_BINARY_BYTE_FORMAT",
+        "HUMAN_READABLE_DECIMAL_BYTE_FORMAT",
+        "HUMAN_READABLE_DECIMAL_FORMAT");
+    functions.addAlike("as", SqlType.BOOLEAN, "IPV4_MATCH", "IPV6_MATCH");
+    functions.addAlike("a", SqlType.BIGINT, "IPV4_PARSE");
+    functions.addAlike("a", SqlType.VARCHAR, "IPV4_STRINGIFY");
+  }
+
+  /** {@code FLOOR} or {@code CEIL} of a number. */
+  static Term toWhole(Invocation call, String function) {
+    return call.get(0).type().isLong() ? call.get(0) : call.toSameOperands(function);
+  }
+
+  private static Term truncate(Invocation call) {
+    Term scale = call.call(SqlType.DOUBLE, "pow", Constant.of(10), call.getOr(1, Constant.of(0)));
+    Term whole = call.cast(call.call(SqlType.DOUBLE, "*", call.get(0), scale), SqlType.BIGINT);
+    return call.cast(call.call(SqlType.DOUBLE, "/", whole, scale), call.type());
+  }
+}

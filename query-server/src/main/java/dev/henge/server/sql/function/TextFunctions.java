@@ -1,0 +1,92 @@
+package dev.henge.server.sql.function;
+
+import dev.henge.server.sql.plan.SqlType;
+import dev.henge.server.sql.plan.Term;
+import dev.henge.server.sql.plan.Term.Constant;
+import java.util.List;
+
+/** String functions and lookups. SQL counts characters from one, and expressions from zero. */
+final class TextFunctions {
+  private static final Term SPACE = Constant.of(" ");
+
+  private TextFunctions() {}
+
+  static void define(ScalarFunctions functions) {
+    functions.standard("||", TextFunctions::concatenate);
+    functions.add("CONCAT", "a*", SqlType.VARCHAR, TextFunctions::concatenate);
+    functions.add("TEXTCAT", "ss", SqlType.VARCHAR, TextFunctions::concatenate);
+    functions.standard("LIKE", "like");
+    functions.standard("SUBSTRING", TextFunctions::substring);
+    functions.add("SUBSTR", "snN", SqlType.VARCHAR, TextFunctions::substring);
+    functions.standard(
+        "POSITION",
+        call ->
+            call.plus(
+                call.call(
+                    SqlType.BIGINT,
+                    "strpos",
+                    call.get(1),
+                    call.get(0),
+                    call.plus(call.getOr(2, Constant.of(1)), -1)),
+                1));
+    functions.add(
+        "STRPOS", "ss", SqlType.INTEGER, call -> call.plus(call.toSameOperands("strpos"), 1));
+    functions.standard("TRIM", TextFunctions::trim);
+    functions.add(
+        "BTRIM", "sS", SqlType.VARCHAR, call -> call.to("trim", call.get(0), call.getOr(1, SPACE)));
+    functions.add(
+        "LTRIM",
+        "sS",
+        SqlType.VARCHAR,
+        call -> call.to("ltrim", call.get(0), call.getOr(1, SPACE)));
+    functions.add(
+        "RTRIM",
+        "sS",
+        SqlType.VARCHAR,
+        call -> call.to("rtrim", call.get(0), call.getOr(1, SPACE)));
+    functions.add(
+        "LPAD",
+        "snS",
+        SqlType.VARCHAR,
+        call -> call.to("lpad", call.get(0), call.get(1), call.getOr(2, SPACE)));
+    functions.add(
+        "RPAD",
+        "snS",
+        SqlType.VARCHAR,
+        call -> call.to("rpad", call.get(0), call.get(1), call.getOr(2, SPACE)));
+    for (String name : List.of("LENGTH", "CHAR_LENGTH", "CHARACTER_LENGTH", "STRLEN")) {
+      functions.add(name, "s", SqlType.INTEGER, "strlen");
+    }
+    functions.addAlike("s", SqlType.VARCHAR, "LOWER", "UPPER", "REVERSE", "DECODE_BASE64_UTF8");
+    functions.addAlike("sn", SqlType.VARCHAR, "LEFT", "RIGHT", "REPEAT");
+    functions.addAlike("sss", SqlType.VARCHAR, "REPLACE", "REGEXP_REPLACE");
+    functions.addAlike("ssN", SqlType.VARCHAR, "REGEXP_EXTRACT");
+    functions.addAlike("ss", SqlType.BOOLEAN, "REGEXP_LIKE", "CONTAINS_STRING", "ICONTAINS_STRING");
+    functions.addAlike("sN", SqlType.BIGINT, "PARSE_LONG");
+    functions.addAlike("ssS", SqlType.VARCHAR, "LOOKUP");
+    functions.add("STRING_FORMAT", "s*", SqlType.VARCHAR, "format");
+  }
+
+  private static Term concatenate(Invocation call) {
+    return call.environment()
+        .call(
+            SqlType.VARCHAR,
+            "concat",
+            call.operands().stream().map(operand -> call.cast(operand, SqlType.VARCHAR)).toList());
+  }
+
+  private static Term substring(Invocation call) {
+    return call.to(
+        "substring", call.get(0), call.plus(call.get(1), -1), call.getOr(2, Constant.of(-1)));
+  }
+
+  private static Term trim(Invocation call) {
+    String function =
+        switch (call.text(0)) {
+          case "LEADING" -> "ltrim";
+          case "TRAILING" -> "rtrim";
+          default -> "trim";
+        };
+    return call.to(function, call.get(2), call.get(1));
+  }
+}

@@ -1,0 +1,12 @@
+package dev.henge.server.sql.plan;
+
+import dev.henge.server.sql.plan.Term.Column;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A statement, ready for any values of its parameters.
+ *
+ * @param tables what it reads; the plan holds for as long as these have the same columns
+ */
+public record Plan(Step root, List<Column> columns, Map<TableName, List<Column>> tables) {}

@@ -1,0 +1,141 @@
+package dev.henge.server.sql.plan;
+
+import dev.henge.server.sql.plan.Term.Call;
+import dev.henge.server.sql.plan.Term.Column;
+import dev.henge.server.sql.plan.Term.Constant;
+import dev.henge.server.sql.plan.Term.Input;
+import dev.henge.server.sql.plan.Term.Subquery;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Builds and takes apart terms. The logical operators are those of bound terms. */
+public final class Terms {
+  private Terms() {}
+
+  public static boolean isCall(Term term, String name) {
+    return term instanceof Call call && call.name().equals(name);
+  }
+
+  public static boolean isNull(Term term) {
+    return term instanceof Constant constant && constant.value() == null;
+  }
+
+  /** The value of a constant; null for any other term. */
+  public static @Nullable Object valueOf(Term term) {
+    return term instanceof Constant constant ? constant.value() : null;
+  }
+
+  public static Term and(List<Term> conditions) {
+    return junction("&&", conditions, Constant.TRUE, Constant.FALSE);
+  }
+
+  public static Term and(Term first, Term second) {
+    return and(List.of(first, second));
+  }
+
+  public static Term or(List<Term> conditions) {
+    return junction("||", conditions, Constant.FALSE, Constant.TRUE);
+  }
+
+  public static Term not(Term condition) {
+    if (condition instanceof Constant) {
+      return isNull(condition)
+          ? condition
+          : condition.equals(Constant.FALSE) ? Constant.TRUE : Constant.FALSE;
+    }
+    return isCall(condition, "!")
+        ? condition.operands().get(0)
+        : Call.of(SqlType.BOOLEAN, "!", condition);
+  }
+
+  public static Term notNull(Term value) {
+    return Call.of(SqlType.BOOLEAN, "notnull", value);
+  }
+
+  /** SQL's {@code IN}: with a null among the values, a miss is unknown and not false. */
+  public static Term in(Term value, Collection<?> values, SqlType type) {
+    List<?> known = values.stream().filter(Objects::nonNull).distinct().toList();
+    Term hit =
+        known.isEmpty()
+            ? Constant.FALSE
+            : Call.of(SqlType.BOOLEAN, "scalar_in_array", value, new Constant(known, type.array()));
+    return values.stream().anyMatch(Objects::isNull)
+        ? or(List.of(hit, new Constant(null, SqlType.BOOLEAN)))
+        : hit;
+  }
+
+  /** The operands of a call of {@code name}, or else the term itself. */
+  public static List<Term> split(Term term, String name) {
+    return isCall(term, name) ? term.operands() : List.of(term);
+  }
+
+  /** The same value under another type that the engine stores in the same way. */
+  public static Term retype(Term term, SqlType type) {
+    if (term instanceof Call call) {
+      return new Call(call.name(), call.operands(), type, call.size(), call.depth());
+    }
+    if (term instanceof Column column) {
+      return new Column(column.name(), type);
+    }
+    return term instanceof Input input
+        ? new Input(input.index(), type)
+        : new Constant(valueOf(term), type);
+  }
+
+  /** The positions of the inputs that the terms read. */
+  public static BitSet inputs(List<? extends Term> terms) {
+    BitSet found = new BitSet();
+    terms.forEach(
+        term ->
+            visit(
+                term,
+                part -> {
+                  if (part instanceof Input input) {
+                    found.set(input.index());
+                  }
+                }));
+    return found;
+  }
+
+  public static void visit(Term term, Consumer<Term> visitor) {
+    visitor.accept(term);
+    term.operands().forEach(operand -> visit(operand, visitor));
+  }
+
+  /** Replaces every input. */
+  public static Term substitute(Term term, Function<Input, Term> replacement) {
+    if (term instanceof Input input) {
+      return replacement.apply(input);
+    }
+    if (term.operands().isEmpty()) {
+      return term;
+    }
+    List<Term> operands =
+        term.operands().stream().map(operand -> substitute(operand, replacement)).toList();
+    return term instanceof Subquery subquery
+        ? new Subquery(subquery.use(), subquery.query(), operands, subquery.type())
+        : Call.of(term.type(), ((Call) term).name(), operands);
+  }
+
+  private static Term junction(
+      String operator, List<Term> conditions, Term neutral, Term decisive) {
+    List<Term> kept = new ArrayList<>();
+    for (Term condition : conditions) {
+      if (condition.equals(decisive)) {
+        return decisive;
+      }
+      if (!condition.equals(neutral)) {
+        kept.addAll(split(condition, operator));
+      }
+    }
+    return kept.isEmpty()
+        ? neutral
+        : kept.size() == 1 ? kept.get(0) : Call.of(SqlType.BOOLEAN, operator, kept);
+  }
+}

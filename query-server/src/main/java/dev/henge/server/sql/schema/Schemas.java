@@ -1,0 +1,93 @@
+package dev.henge.server.sql.schema;
+
+import dev.henge.aggregator.Aggregator;
+import dev.henge.aggregator.Fold;
+import dev.henge.catalog.Catalog;
+import dev.henge.catalog.Datasource;
+import dev.henge.column.Table;
+import dev.henge.lookup.Lookups;
+import dev.henge.server.sql.plan.SqlType;
+import dev.henge.server.sql.plan.TableName;
+import dev.henge.server.sql.plan.Term.Column;
+import dev.henge.spec.DataSchema;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The tables at one position of the catalog. Nothing here reads a datasource's rows. */
+public record Schemas(Catalog catalog, Lookups lookups) {
+  public static final String CATALOG = "druid";
+  public static final String DATASOURCES = "druid";
+  public static final String LOOKUPS = "lookup";
+  public static final List<String> NAMES =
+      List.of(DATASOURCES, SystemTables.INFORMATION_SCHEMA, LOOKUPS, SystemTables.SYSTEM);
+
+  private static final List<Column> LOOKUP_COLUMNS =
+      List.of(new Column("k", SqlType.VARCHAR), new Column("v", SqlType.VARCHAR));
+
+  public Set<String> tableNames(String schema) {
+    return new TreeSet<>(
+        switch (schema) {
+          case DATASOURCES -> catalog.datasources().keySet();
+          case LOOKUPS -> lookups.names();
+          default -> SystemTables.names(schema);
+        });
+  }
+
+  /** Returns null if there is no such table. */
+  public @Nullable List<Column> columns(TableName table) {
+    if (table.schema().equals(DATASOURCES)) {
+      Datasource datasource = catalog.find(table.name());
+      return datasource == null ? null : columns(datasource);
+    }
+    if (table.schema().equals(LOOKUPS)) {
+      return lookups.find(table.name()) == null ? null : LOOKUP_COLUMNS;
+    }
+    return SystemTables.columns(table);
+  }
+
+  /** The rows of a table that is neither a datasource nor a lookup. */
+  public List<@Nullable Object[]> systemRows(TableName table) {
+    return SystemTables.rows(table, this);
+  }
+
+  /** Every column of any version of the spec, with its newest type, in Druid's order. */
+  private static List<Column> columns(Datasource datasource) {
+    Map<String, SqlType> columns = new LinkedHashMap<>();
+    columns.put(Table.TIME, SqlType.TIMESTAMP);
+    for (int version = datasource.specs().size() - 1; version >= 0; version--) {
+      DataSchema schema = datasource.specs().get(version).spec().schema();
+      schema
+          .dimensions()
+          .forEach(
+              dimension -> columns.putIfAbsent(dimension.name(), SqlType.of(dimension.type())));
+      schema.metrics().stream()
+          .sorted(Comparator.comparing(Aggregator::name))
+          .forEach(metric -> columns.putIfAbsent(metric.name(), type(metric.fold())));
+    }
+    return columns.entrySet().stream()
+        .map(column -> new Column(column.getKey(), column.getValue()))
+        .toList();
+  }
+
+  private static SqlType type(Fold fold) {
+    if (fold instanceof Fold.Reduce reduce) {
+      return SqlType.of(reduce.type());
+    }
+    if (fold instanceof Fold.Edge edge) {
+      return SqlType.of(edge.type());
+    }
+    if (fold instanceof Fold.Sketched sketched) {
+      return switch (sketched.type().family()) {
+        case THETA -> SqlType.THETA;
+        case HLL -> SqlType.HLL;
+        case QUANTILES -> SqlType.QUANTILES;
+      };
+    }
+    return fold instanceof Fold.Count ? SqlType.BIGINT : SqlType.DOUBLE;
+  }
+}

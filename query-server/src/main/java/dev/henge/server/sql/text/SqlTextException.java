@@ -1,0 +1,32 @@
+package dev.henge.server.sql.text;
+
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+
+/** A mistake at a known place in a statement. */
+public final class SqlTextException extends HengeException {
+  /** When the mistake was found. */
+  public enum Stage {
+    PARSE,
+    VALIDATION
+  }
+
+  private final Stage stage;
+  private final Span span;
+
+  public SqlTextException(Stage stage, String complaint, Span span) {
+    super(
+        ErrorCode.INVALID_INPUT,
+        "%s (line [%d], column [%d])".formatted(complaint, span.line(), span.column()));
+    this.stage = stage;
+    this.span = span;
+  }
+
+  public Stage stage() {
+    return stage;
+  }
+
+  public Span span() {
+    return span;
+  }
+}

@@ -1,0 +1,134 @@
+package dev.henge.server.sql.text;
+
+import dev.henge.server.sql.plan.Refusals;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Splits a statement, dropping its comments. Judging the grammar is left to the parser. */
+final class Tokenizer {
+  private static final int MAX_CHARACTERS = 4 << 20;
+  private static final int MAX_NESTING = 100;
+
+  private final String sql;
+  private int at;
+
+  private Tokenizer(String sql) {
+    this.sql = sql;
+  }
+
+  static List<Token> split(String sql) {
+    if (sql.length() > MAX_CHARACTERS) {
+      throw Refusals.limit(
+          "The statement is longer than the limit of %d characters.".formatted(MAX_CHARACTERS));
+    }
+    Tokenizer tokenizer = new Tokenizer(sql);
+    List<Token> tokens = new ArrayList<>();
+    int depth = 0;
+    while (tokenizer.skipBlanks()) {
+      Token token = tokenizer.next();
+      tokens.add(token);
+      depth +=
+          token.is("(") || token.is("[") || token.is("CASE")
+              ? 1
+              : token.is(")") || token.is("]") || token.is("END") ? -1 : 0;
+      if (depth > MAX_NESTING) {
+        throw Refusals.limit(
+            "The statement nests deeper than the limit of %d levels.".formatted(MAX_NESTING));
+      }
+    }
+    while (!tokens.isEmpty() && tokens.get(tokens.size() - 1).is(";")) {
+      tokens.remove(tokens.size() - 1);
+    }
+    return tokens;
+  }
+
+  private boolean skipBlanks() {
+    while (at < sql.length()) {
+      if (Character.isWhitespace(sql.charAt(at))) {
+        at++;
+      } else if (sql.startsWith("--", at) || sql.startsWith("//", at)) {
+        while (at < sql.length() && sql.charAt(at) != '\n' && sql.charAt(at) != '\r') {
+          at++;
+        }
+      } else if (sql.startsWith("/*", at)) {
+        int end = sql.indexOf("*/", at + 2);
+        if (end < 0) {
+          throw unclosed("comment");
+        }
+        at = end + 2;
+      } else {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Token next() {
+    int start = at;
+    char first = sql.charAt(at);
+    Token.Kind kind;
+    if (first == '\'' || first == '"') {
+      kind = first == '"' ? Token.Kind.QUOTED_NAME : Token.Kind.STRING;
+      skipQuoted(first);
+    } else if (isDigit(at) || (first == '.' && isDigit(at + 1))) {
+      kind = Token.Kind.NUMBER;
+      skipNumber();
+    } else if (Character.isJavaIdentifierStart(first)) {
+      while (Character.isJavaIdentifierPart(peek(at))) {
+        at++;
+      }
+      return new Token(
+          Token.Kind.WORD, sql.substring(start, at).toUpperCase(Locale.ROOT), start, at);
+    } else {
+      kind = Token.Kind.SYMBOL;
+      at++;
+    }
+    return new Token(kind, sql.substring(start, at), start, at);
+  }
+
+  private void skipQuoted(char quote) {
+    int end = at;
+    do {
+      end = sql.indexOf(quote, end + 1) + 1;
+      if (end == 0) {
+        throw unclosed("quotation");
+      }
+    } while (peek(end) == quote);
+    at = end;
+  }
+
+  private void skipNumber() {
+    skipDigits();
+    if (peek(at) == '.') {
+      at++;
+      skipDigits();
+    }
+    int exponent = peek(at + 1) == '-' || peek(at + 1) == '+' ? at + 2 : at + 1;
+    if ((peek(at) == 'e' || peek(at) == 'E') && isDigit(exponent)) {
+      at = exponent;
+      skipDigits();
+    }
+  }
+
+  private void skipDigits() {
+    while (isDigit(at)) {
+      at++;
+    }
+  }
+
+  private boolean isDigit(int index) {
+    return peek(index) >= '0' && peek(index) <= '9';
+  }
+
+  private char peek(int index) {
+    return index < sql.length() ? sql.charAt(index) : ' ';
+  }
+
+  private SqlTextException unclosed(String what) {
+    return new SqlTextException(
+        SqlTextException.Stage.PARSE,
+        "This " + what + " is never closed",
+        Span.of(sql, at, sql.length()));
+  }
+}

@@ -44,7 +44,10 @@ public record DataGatherer(CatalogClient catalog, LiveRows liveRows, SegmentCach
     if (catalog.current().find(name) == null) {
       return DataView.EMPTY;
     }
-    Pinned pinned = pin(name, deadline);
+    return view(pin(name, deadline), intervals, deadline);
+  }
+
+  public DataView view(Pinned pinned, List<Interval> intervals, Deadline deadline) {
     Timeline timeline = pinned.datasource.timeline();
     DataView live =
         DataView.of(pinned.live.values().stream().flatMap(rows -> rows.tables().stream()).toList());

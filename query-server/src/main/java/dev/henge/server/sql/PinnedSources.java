@@ -1,0 +1,29 @@
+package dev.henge.server.sql;
+
+import dev.henge.engine.DataSources;
+import dev.henge.engine.DataView;
+import dev.henge.server.data.DataGatherer;
+import dev.henge.time.Deadline;
+import dev.henge.time.Interval;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Keeps each datasource as one statement first saw it, so that all its native queries count the
+ * same rows. Each still loads only the segments in its own intervals.
+ */
+public final class PinnedSources implements DataSources {
+  private final DataGatherer data;
+  private final Map<String, DataGatherer.Pinned> pins = new HashMap<>();
+
+  public PinnedSources(DataGatherer data) {
+    this.data = data;
+  }
+
+  @Override
+  public DataView view(String name, List<Interval> intervals, Deadline deadline) {
+    return data.view(
+        pins.computeIfAbsent(name, unused -> data.pin(name, deadline)), intervals, deadline);
+  }
+}

@@ -1,0 +1,154 @@
+package dev.henge.server.sql;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.engine.DataSources;
+import dev.henge.engine.QueryEngine;
+import dev.henge.json.Json;
+import dev.henge.server.sql.calcite.PlanCache;
+import dev.henge.server.sql.plan.Plan;
+import dev.henge.server.sql.plan.SqlType;
+import dev.henge.server.sql.plan.Step;
+import dev.henge.server.sql.plan.Term.Column;
+import dev.henge.server.sql.plan.Term.Constant;
+import dev.henge.server.sql.run.Execution;
+import dev.henge.server.sql.schema.Schemas;
+import dev.henge.server.sql.text.StatementText;
+import dev.henge.server.sql.translate.NativeQuery;
+import dev.henge.thread.Threads;
+import dev.henge.time.Deadline;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers statements, for HTTP and JDBC alike. Any number of threads may call it. */
+public final class SqlEngine implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SqlEngine.class);
+
+  /** Loads most of the classes that a dashboard's first statement would otherwise wait for. */
+  private static final String WARM_UP =
+      """
+      SELECT TIME_FLOOR(TIME_PARSE("start"), 'PT1H') AS t, datasource, SUM(num_rows) / 100 AS n, COUNT(*)
+      FROM sys.segments
+      WHERE TIME_PARSE("end") BETWEEN TIMESTAMP '2026-01-01 00:00:00' AND CURRENT_TIMESTAMP
+        AND datasource IN ('a', 'b') AND CASE WHEN size > 1.5 THEN version END LIKE 'c%'
+      GROUP BY 1, 2 HAVING COUNT(*) > 1 ORDER BY n DESC LIMIT 10""";
+
+  private static final List<Column> EXPLAIN_COLUMNS =
+      Stream.of("PLAN", "RESOURCES", "ATTRIBUTES")
+          .map(name -> new Column(name, SqlType.VARCHAR))
+          .toList();
+
+  private final QueryEngine engine;
+  private final Supplier<Schemas> schemas;
+  private final Supplier<DataSources> snapshots;
+  private final PlanCache plans = new PlanCache();
+
+  /**
+   * Each of the {@code snapshots} must keep to one view of a datasource, however often it is asked.
+   */
+  public SqlEngine(QueryEngine engine, Supplier<Schemas> schemas, Supplier<DataSources> snapshots) {
+    this.engine = engine;
+    this.schemas = schemas;
+    this.snapshots = snapshots;
+  }
+
+  /** Returns at once. */
+  public void warmUp() {
+    Threads.daemons("henge-sql-warm-up")
+        .newThread(
+            () -> {
+              try {
+                execute(WARM_UP, List.of(), SqlSettings.DEFAULTS);
+              } catch (RuntimeException e) {
+                LOG.debug("The warm-up did not finish", e);
+              }
+            })
+        .start();
+  }
+
+  public SqlResult execute(String sql, List<Constant> parameters, SqlSettings settings) {
+    return admit(
+        settings,
+        deadline -> {
+          StatementText statement = new StatementText(sql);
+          Schemas tables = schemas.get();
+          PlanCache.Prepared prepared = plans.prepare(statement, parameters, tables, deadline);
+          Plan plan = limited(prepared.plan(), settings.outerLimit());
+          Execution.Resources resources =
+              new Execution.Resources(
+                  engine,
+                  snapshots.get(),
+                  tables,
+                  settings.zone(),
+                  settings.maxSubqueryRows(),
+                  deadline);
+          return statement.isExplain()
+              ? explanation(plan, Execution.explain(plan, prepared.values(), resources))
+              : new SqlResult(plan.columns(), Execution.run(plan, prepared.values(), resources));
+        });
+  }
+
+  /** Validates a statement without running it, and returns the columns of its result. */
+  public List<Column> describe(
+      StatementText statement, List<Constant> parameters, SqlSettings settings) {
+    Plan plan =
+        admit(
+            settings,
+            deadline -> plans.prepare(statement, parameters, schemas.get(), deadline).plan());
+    return statement.isExplain() ? EXPLAIN_COLUMNS : plan.columns();
+  }
+
+  /** How many statements could not be answered from a cached plan. */
+  public long plansMade() {
+    return plans.plansMade();
+  }
+
+  /** The one place where a statement gets its deadline. */
+  private static <T> T admit(SqlSettings settings, Function<Deadline, T> work) {
+    return work.apply(Deadline.after(settings.timeout()));
+  }
+
+  private static Plan limited(Plan plan, long limit) {
+    return new Plan(
+        new Step.Sort(plan.root(), List.of(), Constant.NULL, Constant.of(limit)),
+        plan.columns(),
+        plan.tables());
+  }
+
+  private static SqlResult explanation(Plan plan, List<NativeQuery> queries) {
+    ArrayNode steps = Json.MAPPER.createArrayNode();
+    for (NativeQuery query : queries) {
+      ObjectNode step = steps.addObject().set("query", query.json());
+      ArrayNode signature = step.putArray("signature");
+      ArrayNode mappings = step.putArray("columnMappings");
+      for (int i = 0; i < query.outputs().size(); i++) {
+        if (query.outputs().get(i) instanceof Column column) {
+          signature.addObject().put("name", column.name()).put("type", column.type().nativeName());
+          mappings
+              .addObject()
+              .put("queryColumn", column.name())
+              .put(
+                  "outputColumn",
+                  steps.size() == queries.size() ? plan.columns().get(i).name() : "c" + i);
+        }
+      }
+    }
+    ArrayNode resources = Json.MAPPER.createArrayNode();
+    plan.tables().keySet().stream()
+        .filter(table -> table.schema().equals(Schemas.DATASOURCES))
+        .forEach(
+            table -> resources.addObject().put("name", table.name()).put("type", "DATASOURCE"));
+    Object[] row = {steps.toString(), resources.toString(), "{\"statementType\":\"SELECT\"}"};
+    return new SqlResult(EXPLAIN_COLUMNS, Collections.singletonList(row));
+  }
+
+  @Override
+  public void close() {
+    plans.close();
+  }
+}

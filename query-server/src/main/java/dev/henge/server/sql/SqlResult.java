@@ -1,0 +1,8 @@
+package dev.henge.server.sql;
+
+import dev.henge.server.sql.plan.Term.Column;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A whole result. Booleans and times are longs, and a multi-value string is a list. */
+public record SqlResult(List<Column> columns, List<@Nullable Object[]> rows) {}

@@ -1,0 +1,263 @@
+package dev.henge.server.sql.run;
+
+import dev.henge.column.StringColumn;
+import dev.henge.engine.DataSources;
+import dev.henge.engine.DataView;
+import dev.henge.engine.QueryEngine;
+import dev.henge.engine.Rows;
+import dev.henge.lookup.Lookup;
+import dev.henge.lookup.Lookups;
+import dev.henge.query.QueryParser;
+import dev.henge.server.sql.function.Environment;
+import dev.henge.server.sql.plan.Plan;
+import dev.henge.server.sql.plan.Refusals;
+import dev.henge.server.sql.plan.SqlType;
+import dev.henge.server.sql.plan.Term;
+import dev.henge.server.sql.plan.Term.Call;
+import dev.henge.server.sql.plan.Term.Column;
+import dev.henge.server.sql.plan.Term.Constant;
+import dev.henge.server.sql.plan.Terms;
+import dev.henge.server.sql.schema.Schemas;
+import dev.henge.server.sql.translate.Draft;
+import dev.henge.server.sql.translate.NativeQuery;
+import dev.henge.server.sql.translate.Origin;
+import dev.henge.time.Deadline;
+import dev.henge.time.Interval;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.joda.time.DateTimeZone;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a statement: its access to the engine, and the rows it holds meanwhile. */
+public final class Execution {
+  /** No datasource or lookup can have a name with a slash. */
+  private static final String TEMPORARY = "/rows/";
+
+  /** All intermediate results together may hold this many times the limit for one. */
+  private static final int RESULTS_IN_TOTAL = 10;
+
+  /**
+   * What a statement runs with.
+   *
+   * @param sources must give one view of a datasource however often it is asked
+   * @param maxRows the most rows in an intermediate result
+   */
+  public record Resources(
+      QueryEngine engine,
+      DataSources sources,
+      Schemas schemas,
+      DateTimeZone zone,
+      int maxRows,
+      Deadline deadline) {}
+
+  private final Resources resources;
+  private final Environment environment;
+  private final Map<String, Origin.Held> held = new HashMap<>();
+  private final Map<String, Lookup> ownLookups = new HashMap<>();
+  private final @Nullable List<NativeQuery> explained;
+  private long heldRows;
+
+  private Execution(Resources resources, @Nullable List<NativeQuery> explained) {
+    this.resources = resources;
+    this.explained = explained;
+    Lookups shared = resources.schemas.lookups();
+    environment =
+        new Environment(
+            resources.zone,
+            System.currentTimeMillis(),
+            new Lookups() {
+              @Override
+              public @Nullable Lookup find(String name) {
+                // Remembering it gives the statement one version of a lookup that is replaced
+                // meanwhile.
+                return ownLookups.computeIfAbsent(name, shared::find);
+              }
+
+              @Override
+              public Set<String> names() {
+                return shared.names();
+              }
+            });
+  }
+
+  /** Returns the plan's rows, each value in the Java form of its column's type. */
+  public static List<@Nullable Object[]> run(
+      Plan plan, List<Constant> values, Resources resources) {
+    Execution execution = new Execution(resources, null);
+    return execution.fetch(
+        execution.draft(plan, values), plan.columns().stream().map(Column::type).toList());
+  }
+
+  /** Returns the native queries that a run would send, in order, without sending any. */
+  public static List<NativeQuery> explain(Plan plan, List<Constant> values, Resources resources) {
+    List<NativeQuery> queries = new ArrayList<>();
+    Execution execution = new Execution(resources, queries);
+    queries.add(NativeQuery.of(execution.draft(plan, values)));
+    return queries;
+  }
+
+  private Draft draft(Plan plan, List<Constant> values) {
+    BitSet all = new BitSet();
+    all.set(0, plan.columns().size());
+    return new Drafter(this, values).draft(plan.root(), all);
+  }
+
+  Environment environment() {
+    return environment;
+  }
+
+  Schemas schemas() {
+    return resources.schemas;
+  }
+
+  /** While explaining, stands for the value of the query fetched last; otherwise null. */
+  @Nullable Term placeholder(SqlType type) {
+    return explained == null ? null : new Column("result of query " + explained.size(), type);
+  }
+
+  void checkDeadline(String activity) {
+    resources.deadline.check(activity);
+  }
+
+  void checkSize(long rows) {
+    if (rows > resources.maxRows) {
+      throw Refusals.limit(
+          "An intermediate result has more than the limit of %d rows. Filter or group earlier, or raise maxSubqueryRows in the context."
+              .formatted(resources.maxRows));
+    }
+  }
+
+  /** Runs a draft whose result is needed for further work. */
+  List<@Nullable Object[]> intermediate(Draft draft) {
+    if (draft.outputs().stream()
+        .anyMatch(output -> output.type().isSketch() && !Terms.isNull(output))) {
+      throw Refusals.unsupported(
+          "a sketch as an intermediate result of a join, a window, a union, grouping sets or a mix with DISTINCT; use APPROX_COUNT_DISTINCT or APPROX_QUANTILE_DS there");
+    }
+    List<@Nullable Object[]> rows =
+        fetch(
+            draft.page(0, resources.maxRows + 1L),
+            draft.outputs().stream().map(Term::type).toList());
+    checkSize(rows.size());
+    return rows;
+  }
+
+  /** Makes rows something that further native queries can read. */
+  Draft hold(List<SqlType> types, List<@Nullable Object[]> rows) {
+    heldRows += rows.size();
+    if (heldRows > (long) RESULTS_IN_TOTAL * resources.maxRows) {
+      throw Refusals.limit(
+          "The intermediate results together have more than %d times maxSubqueryRows, the limit of %d rows."
+              .formatted(RESULTS_IN_TOTAL, resources.maxRows));
+    }
+    return table(types, rows);
+  }
+
+  /** Like {@link #hold}, for rows that are no query's result and so count towards no limit. */
+  Draft table(List<SqlType> types, List<@Nullable Object[]> rows) {
+    List<Column> columns =
+        IntStream.range(0, types.size()).mapToObj(i -> new Column("c" + i, types.get(i))).toList();
+    Origin.Held origin = new Origin.Held(TEMPORARY + held.size(), columns, rows);
+    held.put(origin.name(), origin);
+    return Draft.of(origin);
+  }
+
+  /** Returns the name under which this statement's queries find the lookup. */
+  String register(Map<String, String> entries) {
+    String name = TEMPORARY + "lookup/" + ownLookups.size();
+    ownLookups.put(name, Lookup.of(entries));
+    return name;
+  }
+
+  /** Whether a term over the draft's rows may have several values in one row. */
+  boolean mayHaveLists(Draft draft, Term term) {
+    if (!term.type().isText()) {
+      return false;
+    }
+    List<Term> parts = new ArrayList<>();
+    Terms.visit(term, parts::add);
+    List<String> read =
+        parts.stream()
+            .filter(Column.class::isInstance)
+            .map(part -> ((Column) part).name())
+            .toList();
+    if (parts.stream().anyMatch(part -> Terms.isCall(part, "array_to_mv"))
+        || !(draft.origin() instanceof Origin.Datasources datasources)) {
+      return true;
+    }
+    List<Interval> intervals = draft.intervals();
+    return datasources.names().stream()
+        .flatMap(name -> view(name, intervals, resources.deadline).tables().stream())
+        .anyMatch(
+            table ->
+                read.stream()
+                    .map(table.columns()::get)
+                    .anyMatch(
+                        column ->
+                            column != null
+                                && column.plain() instanceof StringColumn strings
+                                && strings.hasLists()));
+  }
+
+  private List<@Nullable Object[]> fetch(Draft draft, List<SqlType> types) {
+    if (draft.origin() instanceof Origin.Held origin && needsNoEngine(draft)) {
+      List<@Nullable Object[]> page =
+          origin.rows().stream().skip(draft.offset()).limit(draft.limit()).toList();
+      return pick(
+          page, origin.columns().stream().map(Column::name).toList(), draft.outputs(), types);
+    }
+    NativeQuery query = NativeQuery.of(draft);
+    if (explained != null) {
+      explained.add(query);
+      return List.of();
+    }
+    Rows result =
+        resources.engine.rows(
+            QueryParser.parse(query.json(), environment.lookups()), this::view, resources.deadline);
+    return pick(result.values(), result.names(), query.outputs(), types);
+  }
+
+  private static boolean needsNoEngine(Draft draft) {
+    return draft.grouping() == null
+        && draft.where().equals(Constant.TRUE)
+        && draft.order().isEmpty()
+        && draft.outputs().stream().noneMatch(Call.class::isInstance);
+  }
+
+  private static List<@Nullable Object[]> pick(
+      List<@Nullable Object[]> rows, List<String> names, List<Term> outputs, List<SqlType> types) {
+    int[] sources =
+        outputs.stream()
+            .mapToInt(output -> output instanceof Column column ? names.indexOf(column.name()) : -1)
+            .toArray();
+    List<@Nullable Object[]> picked = new ArrayList<>(rows.size());
+    for (@Nullable Object[] row : rows) {
+      @Nullable Object[] values = new Object[sources.length];
+      for (int i = 0; i < values.length; i++) {
+        values[i] =
+            types.get(i).coerce(sources[i] < 0 ? Terms.valueOf(outputs.get(i)) : row[sources[i]]);
+      }
+      picked.add(values);
+    }
+    return picked;
+  }
+
+  private DataView view(String name, List<Interval> intervals, Deadline deadline) {
+    Origin.Held origin = held.get(name);
+    if (origin == null) {
+      return resources.sources.view(name, intervals, deadline);
+    }
+    List<Column> columns = origin.columns();
+    Rows rows =
+        new Rows(
+            columns.stream().map(Column::name).toList(),
+            columns.stream().map(column -> column.type().stored()).toList(),
+            origin.rows());
+    return DataView.of(List.of(rows.toTable()));
+  }
+}

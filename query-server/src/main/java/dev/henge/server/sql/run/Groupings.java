@@ -1,0 +1,262 @@
+package dev.henge.server.sql.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.henge.server.sql.function.AggregateFunctions;
+import dev.henge.server.sql.function.Aggregation;
+import dev.henge.server.sql.plan.Measure;
+import dev.henge.server.sql.plan.SqlType;
+import dev.henge.server.sql.plan.Step;
+import dev.henge.server.sql.plan.Term;
+import dev.henge.server.sql.plan.Term.Call;
+import dev.henge.server.sql.plan.Term.Constant;
+import dev.henge.server.sql.plan.Term.Input;
+import dev.henge.server.sql.translate.Draft;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drafts {@code GROUP BY}. An exact {@code COUNT(DISTINCT x)} groups by the keys and x, and then
+ * groups that result by the keys, both inside the engine.
+ */
+record Groupings(Execution execution) {
+  /** Collects the aggregators of one native query, each once. */
+  private static final class Aggregators {
+    private final int keyCount;
+    private final List<Aggregation> all = new ArrayList<>();
+
+    Aggregators(int keyCount) {
+      this.keyCount = keyCount;
+    }
+
+    Input add(Aggregation aggregation) {
+      if (!all.contains(aggregation)) {
+        all.add(aggregation);
+      }
+      return new Input(keyCount + all.indexOf(aggregation), aggregation.type());
+    }
+  }
+
+  Draft draft(Draft input, Step.Group group, UnaryOperator<Term> bind) {
+    List<Term> keys = group.keys().stream().map(bind).toList();
+    List<Measure> measures =
+        group.measures().stream()
+            .filter(measure -> !isGroupingMask(measure))
+            .map(measure -> measure.map(bind))
+            .toList();
+    List<Draft> parts = new ArrayList<>();
+    for (List<Term> set : group.sets()) {
+      Draft part =
+          group(
+              input,
+              set.stream().map(key -> keys.get(group.keys().indexOf(key))).toList(),
+              measures);
+      List<Term> outputs = new ArrayList<>();
+      for (Term key : group.keys()) {
+        outputs.add(
+            set.contains(key)
+                ? part.outputs().get(set.indexOf(key))
+                : new Constant(null, key.type()));
+      }
+      Iterator<Term> results = part.outputs().listIterator(set.size());
+      group
+          .measures()
+          .forEach(
+              measure ->
+                  outputs.add(isGroupingMask(measure) ? mask(measure, set) : results.next()));
+      parts.add(part.project(outputs));
+    }
+    return parts.size() == 1
+        ? parts.get(0)
+        : Drafter.concatenate(
+            parts, parts.get(0).outputs().stream().map(Term::type).toList(), execution);
+  }
+
+  Draft distinct(Draft input) {
+    return group(input, input.outputs(), List.of());
+  }
+
+  private static boolean isGroupingMask(Measure measure) {
+    return measure.function().equals("GROUPING") || measure.function().equals("GROUPING_ID");
+  }
+
+  private static Term mask(Measure measure, List<Term> set) {
+    long mask = 0;
+    for (Term key : measure.operands()) {
+      mask = 2 * mask + (set.contains(key) ? 0 : 1);
+    }
+    return Constant.of(mask);
+  }
+
+  /** The result has the keys, and then the measures. */
+  private Draft group(Draft input, List<Term> keys, List<Measure> measures) {
+    List<Measure> plain = new ArrayList<>();
+    Map<List<Term>, List<Measure>> byDistinctValue = new LinkedHashMap<>();
+    List<List<Measure>> batches = new ArrayList<>();
+    for (Measure measure : measures) {
+      if (AggregateFunctions.isCollecting(measure)) {
+        batches.add(List.of(measure));
+      } else if (AggregateFunctions.needsDistinctValues(measure)) {
+        byDistinctValue
+            .computeIfAbsent(measure.operands(), operands -> new ArrayList<>())
+            .add(measure);
+      } else {
+        plain.add(measure);
+      }
+    }
+    if (batches.isEmpty() && byDistinctValue.isEmpty()) {
+      return once(input, keys, measures);
+    }
+    if (batches.isEmpty()
+        && byDistinctValue.size() == 1
+        && canAddUp(input, plain, byDistinctValue.keySet().iterator().next())) {
+      return twice(input, keys, measures);
+    }
+    batches.addAll(byDistinctValue.values());
+    if (!plain.isEmpty()) {
+      batches.add(plain);
+    }
+    return sideBySide(input, keys, measures, batches);
+  }
+
+  /** A row with several distinct values falls into several parts, and would be added up twice. */
+  private boolean canAddUp(Draft input, List<Measure> plain, List<Term> distinctValues) {
+    Aggregators aggregators = new Aggregators(0);
+    plain.forEach(measure -> AggregateFunctions.translate(measure, aggregators::add));
+    return plain.isEmpty()
+        || (aggregators.all.stream().allMatch(Aggregation::isAdditive)
+            && distinctValues.stream().noneMatch(value -> execution.mayHaveLists(input, value)));
+  }
+
+  private static Draft once(Draft input, List<Term> keys, List<Measure> measures) {
+    Aggregators aggregators = new Aggregators(keys.size());
+    List<Term> outputs = inputs(keys);
+    measures.forEach(
+        measure -> outputs.add(AggregateFunctions.translate(measure, aggregators::add)));
+    return input.group(keys, aggregators.all, outputs);
+  }
+
+  private static Draft twice(Draft input, List<Term> keys, List<Measure> measures) {
+    List<Term> values =
+        measures.stream()
+            .filter(AggregateFunctions::needsDistinctValues)
+            .findFirst()
+            .orElseThrow()
+            .operands();
+    // A multi-value column that is grouped by twice would pair each value with every other.
+    List<Term> innerKeys =
+        Stream.concat(keys.stream(), values.stream().filter(value -> !keys.contains(value)))
+            .toList();
+    Aggregators inner = new Aggregators(innerKeys.size());
+    for (Measure measure : measures) {
+      if (!AggregateFunctions.needsDistinctValues(measure)) {
+        AggregateFunctions.translate(measure, inner::add);
+      } else if (!measure.filter().equals(Constant.TRUE)) {
+        inner.add(Aggregation.count(measure.filter()));
+      }
+    }
+    List<Term> innerOutputs = inputs(innerKeys);
+    List.copyOf(inner.all).forEach(aggregation -> innerOutputs.add(inner.add(aggregation)));
+    Draft parts = input.group(innerKeys, inner.all, innerOutputs).ungrouped();
+    Function<Aggregation, Term> partial =
+        aggregation -> parts.outputs().get(inner.add(aggregation).index());
+
+    Aggregators outer = new Aggregators(keys.size());
+    List<Term> outputs = inputs(keys);
+    for (Measure measure : measures) {
+      if (AggregateFunctions.needsDistinctValues(measure)) {
+        Term filter =
+            measure.filter().equals(Constant.TRUE)
+                ? Constant.TRUE
+                : Call.of(
+                    SqlType.BOOLEAN,
+                    ">",
+                    partial.apply(Aggregation.count(measure.filter())),
+                    Constant.of(0));
+        List<Term> operands =
+            values.stream().map(value -> parts.outputs().get(innerKeys.indexOf(value))).toList();
+        outputs.add(
+            AggregateFunctions.translate(
+                new Measure(measure.function(), operands, false, filter, measure.type()),
+                outer::add));
+      } else {
+        outputs.add(
+            AggregateFunctions.translate(
+                measure,
+                aggregation -> aggregation.combine(partial.apply(aggregation), outer::add)));
+      }
+    }
+    return parts.group(parts.outputs().subList(0, keys.size()), outer.all, outputs);
+  }
+
+  /** Runs a query for each batch of measures. All have the same groups, and are matched by key. */
+  private Draft sideBySide(
+      Draft input, List<Term> keys, List<Measure> measures, List<List<Measure>> batches) {
+    int width = keys.size() + measures.size();
+    Map<List<@Nullable Object>, @Nullable Object[]> groups = new LinkedHashMap<>();
+    for (List<Measure> batch : batches) {
+      List<@Nullable Object[]> rows =
+          AggregateFunctions.isCollecting(batch.get(0))
+              ? collect(input, keys, batch.get(0))
+              : execution.intermediate(group(input, keys, batch));
+      int[] sources = measures.stream().mapToInt(batch::indexOf).toArray();
+      for (@Nullable Object[] row : rows) {
+        List<@Nullable Object> key = Arrays.asList(row).subList(0, keys.size());
+        @Nullable Object[] merged =
+            groups.computeIfAbsent(key, unused -> Arrays.copyOf(key.toArray(), width));
+        for (int i = 0; i < sources.length; i++) {
+          if (sources[i] >= 0) {
+            merged[keys.size() + i] = row[keys.size() + sources[i]];
+          }
+        }
+      }
+    }
+    return execution.hold(
+        Stream.concat(keys.stream().map(Term::type), measures.stream().map(Measure::type)).toList(),
+        new ArrayList<>(groups.values()));
+  }
+
+  /**
+   * The engine counts how often each group has each value, and a {@link Collector} does the rest.
+   */
+  private List<@Nullable Object[]> collect(Draft input, List<Term> keys, Measure measure) {
+    List<Term> keysAndValue = Stream.concat(keys.stream(), Stream.of(measure.operand())).toList();
+    Measure count = new Measure("COUNT", List.of(), false, measure.filter(), SqlType.BIGINT);
+    Map<List<@Nullable Object>, Collector> collectors = new LinkedHashMap<>();
+    if (keys.isEmpty()) {
+      collectors.put(List.of(), new Collector(measure));
+    }
+    long held = 0;
+    for (@Nullable Object[] row :
+        execution.intermediate(once(input, keysAndValue, List.of(count)))) {
+      held +=
+          collectors
+              .computeIfAbsent(
+                  Arrays.asList(row).subList(0, keys.size()), key -> new Collector(measure))
+              .add(row[keys.size()], (Long) requireNonNull(row[keys.size() + 1]));
+      execution.checkSize(held);
+    }
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    collectors.forEach(
+        (key, collector) -> {
+          @Nullable Object[] row = Arrays.copyOf(key.toArray(), key.size() + 1);
+          row[key.size()] = collector.result();
+          rows.add(row);
+        });
+    return rows;
+  }
+
+  private static List<Term> inputs(List<Term> keys) {
+    List<Term> inputs = new ArrayList<>();
+    keys.forEach(key -> inputs.add(new Input(inputs.size(), key.type())));
+    return inputs;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.henge.server.sql.run;
+
+import dev.henge.server.sql.plan.Refusals;
+import dev.henge.server.sql.plan.Step;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins rows that each end with their keys.
+ *
+ * @param matchesNulls for each key, whether a null equals a null
+ * @param accepts what else a joined row must satisfy
+ */
+record HashJoin(
+    Execution execution,
+    Step.Join join,
+    int rightWidth,
+    List<Boolean> matchesNulls,
+    Predicate<@Nullable Object[]> accepts) {
+  /** The row limit alone would not bound the memory of very wide rows. */
+  private static final long MAX_VALUES = 20_000_000;
+
+  List<@Nullable Object[]> run(List<@Nullable Object[]> left, List<@Nullable Object[]> right) {
+    Map<List<@Nullable Object>, List<Integer>> index = new HashMap<>();
+    for (int i = 0; i < right.size(); i++) {
+      List<@Nullable Object> key = key(right.get(i), rightWidth);
+      if (key != null) {
+        index.computeIfAbsent(key, unused -> new ArrayList<>()).add(i);
+      }
+    }
+    List<@Nullable Object[]> joined = new ArrayList<>();
+    BitSet matched = new BitSet();
+    for (@Nullable Object[] row : left) {
+      execution.checkDeadline("joining rows");
+      int before = joined.size();
+      for (int partner : index.getOrDefault(key(row, join.leftWidth()), List.of())) {
+        @Nullable Object[] pair = pair(row, right.get(partner));
+        if (accepts.test(pair)) {
+          joined.add(pair);
+          matched.set(partner);
+          checkSize(joined);
+        }
+      }
+      if (joined.size() == before && join.keepsLeft()) {
+        joined.add(pair(row, new Object[rightWidth]));
+      }
+      checkSize(joined);
+    }
+    for (int i = matched.nextClearBit(0);
+        join.keepsRight() && i < right.size();
+        i = matched.nextClearBit(i + 1)) {
+      joined.add(pair(new Object[join.leftWidth()], right.get(i)));
+    }
+    checkSize(joined);
+    return joined;
+  }
+
+  private void checkSize(List<@Nullable Object[]> joined) {
+    execution.checkSize(joined.size());
+    if ((long) joined.size() * (join.leftWidth() + rightWidth) > MAX_VALUES) {
+      throw Refusals.limit(
+          "A join's result has more than the limit of %d values.".formatted(MAX_VALUES));
+    }
+  }
+
+  /** Returns null for a key that equals nothing. */
+  private @Nullable List<@Nullable Object> key(@Nullable Object[] row, int width) {
+    List<@Nullable Object> key = new ArrayList<>();
+    for (int i = 0; i < matchesNulls.size(); i++) {
+      Object value = row[width + i];
+      if (value instanceof List) {
+        throw Refusals.unsupported("joining rows on an array or a multi-value string");
+      }
+      if (value == null && !matchesNulls.get(i)) {
+        return null;
+      }
+      key.add(
+          value instanceof Number number && !(value instanceof Long)
+              ? canonical(number.doubleValue())
+              : value);
+    }
+    return key;
+  }
+
+  private static Object canonical(double number) {
+    if (number == Math.rint(number) && Math.abs(number) < 0x1p63) {
+      return (long) number;
+    }
+    return number;
+  }
+
+  private @Nullable Object[] pair(@Nullable Object[] left, @Nullable Object[] right) {
+    @Nullable Object[] pair = Arrays.copyOf(left, join.leftWidth() + rightWidth);
+    System.arraycopy(right, 0, pair, join.leftWidth(), rightWidth);
+    return pair;
+  }
+}

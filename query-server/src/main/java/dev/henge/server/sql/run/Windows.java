@@ -1,0 +1,82 @@
+package dev.henge.server.sql.run;
+
+import dev.henge.server.sql.plan.SortKey;
+import dev.henge.server.sql.plan.Term;
+import dev.henge.server.sql.plan.Term.Input;
+import dev.henge.server.sql.plan.WindowCall;
+import dev.henge.server.sql.translate.Draft;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Drafts window functions: the engine computes their operands, and the rows are sorted here. */
+record Windows(Execution execution) {
+  Draft draft(Draft input, List<WindowCall> calls) {
+    List<Term> fetched = new ArrayList<>(input.outputs());
+    List<WindowCall> overRows =
+        calls.stream()
+            .map(
+                call ->
+                    call.map(
+                        term -> {
+                          if (!fetched.contains(term)) {
+                            fetched.add(term);
+                          }
+                          return new Input(fetched.indexOf(term), term.type());
+                        }))
+            .toList();
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    execution
+        .intermediate(input.project(fetched))
+        .forEach(row -> rows.add(Arrays.copyOf(row, fetched.size() + calls.size())));
+    for (int i = 0; i < calls.size(); i++) {
+      compute(overRows.get(i), rows, fetched.size() + i);
+    }
+    Draft held =
+        execution.hold(
+            Stream.concat(fetched.stream().map(Term::type), calls.stream().map(WindowCall::type))
+                .toList(),
+            rows);
+    List<Term> outputs = new ArrayList<>(held.outputs());
+    outputs.subList(input.outputs().size(), fetched.size()).clear();
+    return held.project(outputs);
+  }
+
+  private void compute(WindowCall call, List<@Nullable Object[]> rows, int target) {
+    Comparator<@Nullable Object[]> byPartition =
+        order(call.partition().stream().map(term -> new SortKey(term, false, true)).toList());
+    Comparator<@Nullable Object[]> withinPartition = order(call.order());
+    rows.sort(byPartition.thenComparing(withinPartition));
+    int start = 0;
+    for (int end = 1; end <= rows.size(); end++) {
+      if (end == rows.size() || byPartition.compare(rows.get(start), rows.get(end)) != 0) {
+        new WindowPartition(call, rows.subList(start, end), execution)
+            .fill(target, withinPartition);
+        start = end;
+      }
+    }
+  }
+
+  private static Comparator<@Nullable Object[]> order(List<SortKey> keys) {
+    return (first, second) -> {
+      for (SortKey key : keys) {
+        Object a = WindowPartition.cell(first, key.term());
+        Object b = WindowPartition.cell(second, key.term());
+        int order;
+        if (a == null || b == null) {
+          order = Boolean.compare(a != null, b != null) * (key.nullsFirst() ? 1 : -1);
+        } else {
+          order =
+              key.isDescending() ? WindowPartition.compare(b, a) : WindowPartition.compare(a, b);
+        }
+        if (order != 0) {
+          return order;
+        }
+      }
+      return 0;
+    };
+  }
+}

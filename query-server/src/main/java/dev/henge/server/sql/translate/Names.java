@@ -1,0 +1,26 @@
+package dev.henge.server.sql.translate;
+
+import dev.henge.server.sql.plan.Term.Column;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Makes up names that hide none of the origin's columns. */
+final class Names {
+  private final Set<String> taken = new HashSet<>();
+  private final Map<String, Integer> counts = new HashMap<>();
+
+  Names(List<Column> columns) {
+    columns.forEach(column -> taken.add(column.name()));
+  }
+
+  String next(String prefix) {
+    String name;
+    do {
+      name = prefix + (counts.merge(prefix, 1, Integer::sum) - 1);
+    } while (taken.contains(name));
+    return name;
+  }
+}

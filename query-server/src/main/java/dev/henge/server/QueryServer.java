@@ -18,6 +18,10 @@ import dev.henge.server.data.DataGatherer;
 import dev.henge.server.data.SegmentCache;
 import dev.henge.server.lookup.LookupApi;
 import dev.henge.server.lookup.LookupRegistry;
+import dev.henge.server.sql.PinnedSources;
+import dev.henge.server.sql.SqlEngine;
+import dev.henge.server.sql.http.SqlApi;
+import dev.henge.server.sql.schema.Schemas;
 import dev.henge.storage.DeepStorage;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
@@ -59,6 +63,7 @@ public final class QueryServer implements AutoCloseable {
   private final Admission admission = new Admission();
   private final DataGatherer data;
   private final LookupRegistry lookups;
+  private final SqlEngine sql;
   private final Javalin http;
 
   private QueryServer(
@@ -67,6 +72,11 @@ public final class QueryServer implements AutoCloseable {
     data =
         new DataGatherer(
             catalog, liveRows, new SegmentCache(settings.deepStorage, settings.cacheFolder));
+    sql =
+        new SqlEngine(
+            engine,
+            () -> new Schemas(catalog.current(), Lookups.NONE),
+            () -> new PinnedSources(data));
     topics = new InputTopics(installation);
     lookups =
         LookupRegistry.start(
@@ -96,6 +106,7 @@ public final class QueryServer implements AutoCloseable {
       throws IOException {
     QueryServer server = new QueryServer(settings, installation, catalog, liveRows);
     server.http.start(settings.host.getHostAddress(), settings.port);
+    server.sql.warmUp();
     return server;
   }
 
@@ -106,6 +117,7 @@ public final class QueryServer implements AutoCloseable {
     routes.post("/druid/v2", request -> request.contentType(JSON).result(answer(request)));
     routes.delete("/druid/v2/{id}", request -> cancel(request, QueryId.Kind.NATIVE));
     routes.delete("/druid/v2/sql/{id}", request -> cancel(request, QueryId.Kind.SQL));
+    new SqlApi(sql).route(routes);
     routes.get("/druid/v2/datasources", json(request -> supervisors.list()));
     new DiscoveryApi(data.catalog()).route(routes);
     routes.post("/druid/indexer/v1/supervisor", json(supervisors::post));
@@ -163,6 +175,7 @@ public final class QueryServer implements AutoCloseable {
   @Override
   public void close() {
     http.stop();
+    sql.close();
     engine.close();
     lookups.close();
     topics.close();

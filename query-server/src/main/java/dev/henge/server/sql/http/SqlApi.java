@@ -1,0 +1,114 @@
+package dev.henge.server.sql.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Suppliers;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.json.Json;
+import dev.henge.json.JsonField;
+import dev.henge.server.sql.SqlEngine;
+import dev.henge.server.sql.jdbc.JdbcService;
+import dev.henge.server.sql.text.Span;
+import dev.henge.server.sql.text.SqlTextException;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.function.Supplier;
+import org.apache.calcite.avatica.metrics.noop.NoopMetricsSystem;
+import org.apache.calcite.avatica.remote.Handler;
+import org.apache.calcite.avatica.remote.JsonHandler;
+import org.apache.calcite.avatica.remote.LocalService;
+import org.apache.calcite.avatica.remote.ProtobufHandler;
+import org.apache.calcite.avatica.remote.ProtobufTranslationImpl;
+import org.apache.calcite.avatica.remote.Service;
+
+/** The routes under {@code /druid/v2/sql}. A reply is whole before its status is sent. */
+public final class SqlApi {
+  private static final String PATH = "/druid/v2/sql";
+
+  private final SqlEngine engine;
+  private final Service jdbc;
+
+  public SqlApi(SqlEngine engine) {
+    this.engine = engine;
+    jdbc = new LocalService(new JdbcService(engine, Clock.systemUTC()));
+    jdbc.setRpcMetadata(new Service.RpcMetadataResponse("henge"));
+  }
+
+  public void route(RoutesConfig routes) {
+    JsonHandler json = new JsonHandler(jdbc, NoopMetricsSystem.getInstance());
+    Supplier<ProtobufHandler> protobuf =
+        Suppliers.memoize(
+            () ->
+                new ProtobufHandler(
+                    jdbc, new ProtobufTranslationImpl(), NoopMetricsSystem.getInstance()));
+    routes.post(PATH, this::answer);
+    routes.post(
+        PATH + "/avatica",
+        http -> {
+          // The driver calls its JSON octet-stream, and names no character set.
+          Handler.HandlerResponse<String> reply = json.apply(new String(http.bodyAsBytes(), UTF_8));
+          http.status(reply.getStatusCode())
+              .contentType("application/json")
+              .result(reply.getResponse().getBytes(UTF_8));
+        });
+    routes.post(
+        PATH + "/avatica-protobuf",
+        http -> {
+          Handler.HandlerResponse<byte[]> reply = protobuf.get().apply(http.bodyAsBytes());
+          http.status(reply.getStatusCode())
+              .contentType("application/octet-stream")
+              .result(reply.getResponse());
+        });
+    routes.exception(SqlTextException.class, SqlApi::refuse);
+  }
+
+  private void answer(Context http) throws IOException {
+    boolean isBareText =
+        String.valueOf(http.contentType()).startsWith("text/plain")
+            && !http.body().stripLeading().startsWith("{");
+    SqlRequest request =
+        SqlRequest.parse(
+            JsonField.root(
+                isBareText
+                    ? Json.MAPPER.createObjectNode().put("query", http.body())
+                    : Json.parse(http.bodyAsBytes())));
+    http.header("X-Druid-SQL-Query-Id", request.id());
+    byte[] reply =
+        new ResultWriter(
+                request, engine.execute(request.query(), request.parameters(), request.settings()))
+            .toBytes();
+    if (request.hasNames()) {
+      http.header("X-Druid-SQL-Header-Included", "yes");
+    }
+    http.contentType(request.format().contentType()).result(reply);
+  }
+
+  /** The usual error body, with the place of the mistake as its context. */
+  private static void refuse(SqlTextException failure, Context http) {
+    ErrorCode code = failure.code();
+    ObjectNode body =
+        Json.MAPPER
+            .createObjectNode()
+            .put(
+                "error",
+                failure.stage() == SqlTextException.Stage.PARSE ? "SQL parse failed" : code.title())
+            .put("errorMessage", failure.getMessage())
+            .put("errorClass", HengeException.class.getName())
+            .putNull("host")
+            .put("errorCode", code.name())
+            .put("persona", "USER")
+            .put("category", code.category());
+    Span span = failure.span();
+    body.putObject("context")
+        .put("sourceType", "sql")
+        .put("line", String.valueOf(span.line()))
+        .put("column", String.valueOf(span.column()))
+        .put("endLine", String.valueOf(span.endLine()))
+        .put("endColumn", String.valueOf(span.endColumn()));
+    http.status(code.status()).contentType("application/json").result(Json.toBytes(body));
+  }
+}

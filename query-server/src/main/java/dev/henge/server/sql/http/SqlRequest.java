@@ -1,0 +1,47 @@
+package dev.henge.server.sql.http;
+
+import dev.henge.json.JsonField;
+import dev.henge.server.sql.SqlParameters;
+import dev.henge.server.sql.SqlSettings;
+import dev.henge.server.sql.plan.Term.Constant;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** The body of a request. */
+record SqlRequest(
+    String query,
+    List<Constant> parameters,
+    ResultFormat format,
+    boolean hasNames,
+    boolean hasNativeTypes,
+    boolean hasSqlTypes,
+    SqlSettings settings,
+    String id) {
+  private static final Pattern HEADER_SAFE = Pattern.compile("[ -~]{1,200}");
+
+  static SqlRequest parse(JsonField body) {
+    // Grafana sends these along.
+    body.require().ignore("queryType", "intervals");
+    boolean hasNames = body.get("header").booleanOr(false);
+    JsonField context = body.get("context");
+    String id = context.get("sqlQueryId").textOr("");
+    return body.finish(
+        new SqlRequest(
+            body.get("query").text(),
+            body.get("parameters").map(SqlParameters::parse),
+            ResultFormat.parse(body.get("resultFormat")),
+            hasNames,
+            typesHeader(body.get("typesHeader"), hasNames),
+            typesHeader(body.get("sqlTypesHeader"), hasNames),
+            SqlSettings.parse(context),
+            HEADER_SAFE.matcher(id).matches() ? id : UUID.randomUUID().toString()));
+  }
+
+  private static boolean typesHeader(JsonField option, boolean hasNames) {
+    if (option.booleanOr(false) && !hasNames) {
+      throw option.invalid("needs header to be true as well");
+    }
+    return option.booleanOr(false);
+  }
+}

@@ -1,0 +1,279 @@
+package dev.henge.server.sql.jdbc;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.json.Json;
+import dev.henge.json.JsonField;
+import dev.henge.server.sql.SqlEngine;
+import dev.henge.server.sql.SqlResult;
+import dev.henge.server.sql.SqlSettings;
+import dev.henge.server.sql.jdbc.JdbcConnections.OpenStatement;
+import dev.henge.server.sql.plan.Refusals;
+import dev.henge.server.sql.plan.Term.Column;
+import dev.henge.server.sql.plan.Term.Constant;
+import dev.henge.server.sql.schema.Schemas;
+import dev.henge.server.sql.text.SqlTextException;
+import dev.henge.server.sql.text.StatementText;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.avatica.ConnectionPropertiesImpl;
+import org.apache.calcite.avatica.MetaImpl;
+import org.apache.calcite.avatica.MissingResultsException;
+import org.apache.calcite.avatica.NoSuchStatementException;
+import org.apache.calcite.avatica.QueryState;
+import org.apache.calcite.avatica.remote.TypedValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers the calls of Avatica's remote driver. A connection's properties are its query context.
+ */
+public final class JdbcService extends MetaImpl {
+  private static final int MAX_FRAME_ROWS = 5_000;
+
+  /** The driver asks for 100 rows unless told otherwise, which would take many round trips. */
+  private static final int MIN_FRAME_ROWS = 1_000;
+
+  private static final Set<String> CREDENTIALS =
+      Set.of("user", "password", "avatica_user", "avatica_password");
+
+  private final SqlEngine engine;
+  private final JdbcConnections connections;
+
+  public JdbcService(SqlEngine engine, InstantSource clock) {
+    super(null);
+    this.engine = engine;
+    this.connections = new JdbcConnections(clock);
+  }
+
+  @Override
+  public void openConnection(ConnectionHandle handle, @Nullable Map<String, String> properties) {
+    ObjectNode context = Json.MAPPER.createObjectNode();
+    if (properties != null) {
+      properties.forEach(context::put);
+    }
+    connections.open(handle.id, SqlSettings.parse(JsonField.root(context.remove(CREDENTIALS))));
+  }
+
+  @Override
+  public void closeConnection(ConnectionHandle handle) {
+    connections.close(handle.id);
+  }
+
+  @Override
+  public ConnectionProperties connectionSync(ConnectionHandle handle, ConnectionProperties wanted) {
+    connections.settings(handle.id);
+    return new ConnectionPropertiesImpl(
+            true, true, java.sql.Connection.TRANSACTION_NONE, Schemas.CATALOG, Schemas.DATASOURCES)
+        .merge(wanted);
+  }
+
+  @Override
+  public StatementHandle createStatement(ConnectionHandle handle) {
+    return new StatementHandle(
+        handle.id, connections.openStatement(handle.id, OpenStatement.NEW), null);
+  }
+
+  @Override
+  public void closeStatement(StatementHandle handle) {
+    connections.closeStatement(handle);
+  }
+
+  @Override
+  public StatementHandle prepare(ConnectionHandle handle, String sql, long maxRows) {
+    StatementText text = new StatementText(sql);
+    int parameters = text.parameterCount();
+    List<Column> columns;
+    try {
+      // Text can stand for a value of almost any type.
+      columns =
+          engine.describe(
+              text,
+              Collections.nCopies(parameters, Constant.of("")),
+              connections.settings(handle.id));
+    } catch (SqlTextException mistake) {
+      if (parameters == 0 || mistake.stage() == SqlTextException.Stage.PARSE) {
+        throw mistake;
+      }
+      // The real values will tell, and the driver takes its columns from each execution.
+      columns = List.of();
+    }
+    return new StatementHandle(
+        handle.id,
+        connections.openStatement(handle.id, new OpenStatement(sql, null)),
+        JdbcValues.signature(sql, columns, parameters));
+  }
+
+  @Override
+  public ExecuteResult execute(StatementHandle handle, List<TypedValue> values, int firstFrameRows)
+      throws NoSuchStatementException {
+    String sql = connections.statement(handle).sql();
+    if (sql == null) {
+      throw new NoSuchStatementException(handle);
+    }
+    return new ExecuteResult(
+        List.of(
+            run(
+                handle,
+                sql,
+                values.stream().map(JdbcValues::parameter).toList(),
+                -1,
+                firstFrameRows)));
+  }
+
+  @Override
+  public ExecuteResult prepareAndExecute(
+      StatementHandle handle,
+      String sql,
+      long maxRows,
+      int firstFrameRows,
+      PrepareCallback callback)
+      throws NoSuchStatementException {
+    connections.statement(handle);
+    return new ExecuteResult(List.of(run(handle, sql, List.of(), maxRows, firstFrameRows)));
+  }
+
+  @Override
+  @Deprecated
+  public ExecuteResult execute(StatementHandle handle, List<TypedValue> values, long maxRows)
+      throws NoSuchStatementException {
+    return execute(handle, values, MAX_FRAME_ROWS);
+  }
+
+  @Override
+  @Deprecated
+  public ExecuteResult prepareAndExecute(
+      StatementHandle handle, String sql, long maxRows, PrepareCallback callback)
+      throws NoSuchStatementException {
+    return prepareAndExecute(handle, sql, maxRows, MAX_FRAME_ROWS, callback);
+  }
+
+  @Override
+  public Frame fetch(StatementHandle handle, long offset, int rows)
+      throws NoSuchStatementException, MissingResultsException {
+    SqlResult result = connections.statement(handle).result();
+    if (result == null) {
+      throw new MissingResultsException(handle);
+    }
+    return frame(handle, result, offset, rows);
+  }
+
+  /** Running a statement again could give other rows, and the client would get a mix of both. */
+  @Override
+  public boolean syncResults(StatementHandle handle, QueryState state, long offset)
+      throws NoSuchStatementException {
+    if (connections.statement(handle).result() == null) {
+      throw Refusals.invalid("The rest of this result has expired. Run the statement again.");
+    }
+    return true;
+  }
+
+  @Override
+  public ExecuteBatchResult prepareAndExecuteBatch(
+      StatementHandle handle, List<String> statements) {
+    throw Refusals.unsupported("batches");
+  }
+
+  @Override
+  public ExecuteBatchResult executeBatch(StatementHandle handle, List<List<TypedValue>> values) {
+    throw Refusals.unsupported("batches");
+  }
+
+  /** Nothing is ever written, so there is nothing to commit or to roll back. */
+  @Override
+  public void commit(ConnectionHandle handle) {}
+
+  @Override
+  public void rollback(ConnectionHandle handle) {}
+
+  @Override
+  public Map<DatabaseProperty, Object> getDatabaseProperties(ConnectionHandle handle) {
+    return Map.of(DatabaseProperty.GET_DATABASE_PRODUCT_NAME, "Henge");
+  }
+
+  @Override
+  public MetaResultSet getCatalogs(ConnectionHandle handle) {
+    return introspect(handle, MetadataQuery.catalogs());
+  }
+
+  @Override
+  public MetaResultSet getSchemas(ConnectionHandle handle, @Nullable String catalog, Pat schema) {
+    return introspect(handle, MetadataQuery.schemas(catalog, schema.s));
+  }
+
+  @Override
+  public MetaResultSet getTables(
+      ConnectionHandle handle,
+      @Nullable String catalog,
+      Pat schema,
+      Pat table,
+      @Nullable List<String> types) {
+    return introspect(handle, MetadataQuery.tables(catalog, schema.s, table.s, types));
+  }
+
+  @Override
+  public MetaResultSet getColumns(
+      ConnectionHandle handle, @Nullable String catalog, Pat schema, Pat table, Pat column) {
+    return introspect(handle, MetadataQuery.columns(catalog, schema.s, table.s, column.s));
+  }
+
+  @Override
+  public MetaResultSet getTableTypes(ConnectionHandle handle) {
+    return introspect(handle, MetadataQuery.tableTypes());
+  }
+
+  @Override
+  public MetaResultSet getTypeInfo(ConnectionHandle handle) {
+    return introspect(handle, MetadataQuery.types());
+  }
+
+  /** The answer goes in one frame, so its statement takes none of the connection's places. */
+  private MetaResultSet introspect(ConnectionHandle handle, MetadataQuery query) {
+    SqlSettings settings = connections.settings(handle.id);
+    SqlResult result = engine.execute(query.sql(), query.parameters(), settings);
+    StatementHandle statement = createStatement(handle);
+    closeStatement(statement);
+    return MetaResultSet.create(
+        handle.id,
+        statement.id,
+        true,
+        JdbcValues.signature(query.sql(), result.columns(), 0),
+        Frame.create(0, true, rows(result, 0, result.rows().size(), settings)));
+  }
+
+  private MetaResultSet run(
+      StatementHandle handle,
+      String sql,
+      List<Constant> parameters,
+      long maxRows,
+      int firstFrameRows) {
+    SqlSettings settings = connections.settings(handle.connectionId);
+    SqlResult result =
+        engine.execute(sql, parameters, maxRows > 0 ? settings.limitedTo(maxRows) : settings);
+    return MetaResultSet.create(
+        handle.connectionId,
+        handle.id,
+        false,
+        JdbcValues.signature(sql, result.columns(), parameters.size()),
+        frame(handle, result, 0, firstFrameRows));
+  }
+
+  private Frame frame(StatementHandle handle, SqlResult result, long offset, int wanted) {
+    int start = (int) Math.max(0, Math.min(offset, result.rows().size()));
+    int end =
+        Math.min(
+            result.rows().size(),
+            start + Math.max(MIN_FRAME_ROWS, Math.min(wanted, MAX_FRAME_ROWS)));
+    boolean isLast = end == result.rows().size();
+    connections.setResult(handle, isLast ? null : result);
+    return Frame.create(
+        offset, isLast, rows(result, start, end, connections.settings(handle.connectionId)));
+  }
+
+  private static List<Object> rows(SqlResult result, int start, int end, SqlSettings settings) {
+    return result.rows().subList(start, end).stream()
+        .<Object>map(row -> JdbcValues.row(row, result.columns(), settings.zone()))
+        .toList();
+  }
+}

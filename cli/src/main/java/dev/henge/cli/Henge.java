@@ -14,7 +14,7 @@ import picocli.CommandLine.ScopeType;
     footer = "%nIn a checkout, 'henge bench' races Henge against Druid and DuckDB.",
     scope = ScopeType.INHERIT,
     showDefaultValues = true,
-    subcommands = {DemoCommand.class, DevCommand.class, SegmentCommand.class})
+    subcommands = {DemoCommand.class, DevCommand.class, SegmentCommand.class, SqlCommand.class})
 public final class Henge {
   @CommandLine.Option(
       names = {"-h", "--help"},

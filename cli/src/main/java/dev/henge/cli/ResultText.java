@@ -1,0 +1,113 @@
+package dev.henge.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Lays out a result, whose first row holds the column names. Values come from other people's
+ * events, so none may act as a command to a terminal or as a formula in a spreadsheet.
+ */
+final class ResultText {
+  /** Control characters, and those that reorder or break a line. */
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202a}-\\x{202e}\\x{2066}-\\x{2069}]");
+
+  private static final Pattern FORMULA = Pattern.compile("\\s*[=+\\-@]");
+
+  private final List<List<JsonNode>> rows = new ArrayList<>();
+
+  ResultText(JsonNode result) {
+    for (JsonNode row : result) {
+      List<JsonNode> cells = new ArrayList<>();
+      row.forEach(cells::add);
+      rows.add(cells);
+    }
+  }
+
+  static String printable(String text) {
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(match -> "\\\\u" + HexFormat.of().toHexDigits(match.group().charAt(0)));
+  }
+
+  String table() {
+    int[] widths = new int[rows.get(0).size()];
+    Arrays.setAll(
+        widths,
+        column -> rows.stream().mapToInt(row -> width(shown(row.get(column)))).max().orElse(0));
+    boolean[] holdsNumbers = new boolean[widths.length];
+    for (List<JsonNode> row : rows) {
+      IntStream.range(0, widths.length)
+          .forEach(column -> holdsNumbers[column] |= row.get(column).isNumber());
+    }
+    List<String> lines = new ArrayList<>();
+    for (List<JsonNode> row : rows) {
+      lines.add(
+          IntStream.range(0, widths.length)
+              .mapToObj(
+                  column -> {
+                    String text = shown(row.get(column));
+                    String padding = " ".repeat(widths[column] - width(text));
+                    return holdsNumbers[column] ? padding + text : text + padding;
+                  })
+              .collect(Collectors.joining("  "))
+              .stripTrailing());
+    }
+    lines.add(1, Arrays.stream(widths).mapToObj("-"::repeat).collect(Collectors.joining("  ")));
+    lines.add(rows.size() == 2 ? "(1 row)" : "(%d rows)".formatted(rows.size() - 1));
+    return String.join("\n", lines) + "\n";
+  }
+
+  String csv() {
+    return rows.stream()
+        .map(
+            row ->
+                row.stream().map(ResultText::csvField).collect(Collectors.joining(",", "", "\n")))
+        .collect(Collectors.joining());
+  }
+
+  /** The escapes are JSON's own, so this format alone keeps every value exactly. */
+  String json() {
+    List<String> objects = new ArrayList<>();
+    for (List<JsonNode> row : rows.subList(1, rows.size())) {
+      objects.add(
+          IntStream.range(0, row.size())
+              .mapToObj(column -> printable(rows.get(0).get(column) + ":" + row.get(column)))
+              .collect(Collectors.joining(",", "\n{", "}")));
+    }
+    return "[" + String.join(",", objects) + "\n]\n";
+  }
+
+  private static String csvField(JsonNode cell) {
+    if (!cell.isTextual()) {
+      return cell.isNull() ? "" : cell.toString();
+    }
+    return '"'
+        + (FORMULA.matcher(cell.asText()).lookingAt() ? "'" : "")
+        + printable(cell.asText()).replace("\"", "\"\"")
+        + '"';
+  }
+
+  private static String shown(JsonNode cell) {
+    return cell.isNull() ? "NULL" : printable(cell.asText());
+  }
+
+  /** Terminals give East Asian characters two columns. */
+  private static int width(String text) {
+    return text.codePoints()
+        .map(
+            point ->
+                switch (Character.UnicodeScript.of(point)) {
+                  case HAN, HIRAGANA, KATAKANA, HANGUL -> 2;
+                  case INHERITED -> 0;
+                  default -> 1;
+                })
+        .sum();
+  }
+}

@@ -1,0 +1,95 @@
+package dev.henge.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.cli.http.JsonHttp;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.json.Json;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Sends one statement to a query server. */
+@Command(name = "sql", description = "Run a SQL statement and print its result.")
+final class SqlCommand implements Callable<Integer> {
+  @Parameters(
+      paramLabel = "STATEMENT",
+      description = "Druid SQL, or - to read it from standard input.")
+  String statement = "";
+
+  @Option(names = "--url", paramLabel = "URL", description = "The query server.")
+  URI url = URI.create("http://127.0.0.1:8082");
+
+  @Option(names = "--format", paramLabel = "FORMAT", description = "One of table, csv and json.")
+  String format = "table";
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "The zone of times, in the statement and in the result.")
+  String timeZone = "UTC";
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Function<ResultText, String> layout =
+        switch (format.toLowerCase(Locale.ROOT)) {
+          case "table" -> ResultText::table;
+          case "csv" -> ResultText::csv;
+          case "json" -> ResultText::json;
+          default ->
+              throw new HengeException(
+                  ErrorCode.INVALID_INPUT,
+                  "The format must be table, csv or json, not %s."
+                      .formatted(HengeException.quote(format)));
+        };
+    ObjectNode request =
+        Json.MAPPER
+            .createObjectNode()
+            .put(
+                "query",
+                statement.equals("-") ? new String(System.in.readAllBytes(), UTF_8) : statement)
+            .put("resultFormat", "array")
+            .put("header", true);
+    request.putObject("context").put("sqlTimeZone", timeZone);
+    System.out.writeBytes(layout.apply(new ResultText(send(request))).getBytes(UTF_8));
+    System.out.flush();
+    return 0;
+  }
+
+  private JsonNode send(ObjectNode request) throws IOException, InterruptedException {
+    if (url.getHost() == null
+        || !Set.of("http", "https").contains(String.valueOf(url.getScheme()))) {
+      throw new HengeException(
+          ErrorCode.INVALID_INPUT,
+          "The URL must look like http://127.0.0.1:8082, not %s.".formatted(url));
+    }
+    JsonHttp.Reply reply;
+    try {
+      reply = new JsonHttp(url).send("POST", "/druid/v2/sql", Json.toBytes(request));
+    } catch (ConnectException e) {
+      throw new HengeException(
+          ErrorCode.UNAVAILABLE,
+          "Nothing answers at %s. Start 'henge dev', or name the server with --url.".formatted(url),
+          e);
+    }
+    if (reply.isSuccess()) {
+      return Json.MAPPER.readTree(reply.body());
+    }
+    String fallback = "The server answered with status " + reply.status() + ".";
+    String message =
+        reply.body().startsWith("{")
+            ? Json.MAPPER.readTree(reply.body()).path("errorMessage").asText(fallback)
+            : fallback;
+    throw new HengeException(ErrorCode.INVALID_INPUT, ResultText.printable(message));
+  }
+}

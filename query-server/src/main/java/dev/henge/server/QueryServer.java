@@ -72,11 +72,7 @@ public final class QueryServer implements AutoCloseable {
     data =
         new DataGatherer(
             catalog, liveRows, new SegmentCache(settings.deepStorage, settings.cacheFolder));
-    sql =
-        new SqlEngine(
-            engine,
-            () -> new Schemas(catalog.current(), Lookups.NONE),
-            () -> new PinnedSources(data));
+
     topics = new InputTopics(installation);
     lookups =
         LookupRegistry.start(
@@ -85,6 +81,12 @@ public final class QueryServer implements AutoCloseable {
             topics,
             settings.deepStorage,
             settings.cacheFolder.resolve("lookups"));
+    sql =
+        new SqlEngine(
+            engine,
+            admission,
+            deadline -> new Schemas(catalog.current(), lookups.forQuery(deadline)),
+            () -> new PinnedSources(data));
     SupervisorApi supervisors = new SupervisorApi(installation, catalog, topics);
     DatasourceApi datasources = new DatasourceApi(installation, catalog, topics, data);
     http =
@@ -117,7 +119,7 @@ public final class QueryServer implements AutoCloseable {
     routes.post("/druid/v2", request -> request.contentType(JSON).result(answer(request)));
     routes.delete("/druid/v2/{id}", request -> cancel(request, QueryId.Kind.NATIVE));
     routes.delete("/druid/v2/sql/{id}", request -> cancel(request, QueryId.Kind.SQL));
-    new SqlApi(sql).route(routes);
+    new SqlApi(sql, admission).route(routes);
     routes.get("/druid/v2/datasources", json(request -> supervisors.list()));
     new DiscoveryApi(data.catalog()).route(routes);
     routes.post("/druid/indexer/v1/supervisor", json(supervisors::post));

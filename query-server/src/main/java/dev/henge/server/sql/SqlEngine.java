@@ -5,6 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.engine.DataSources;
 import dev.henge.engine.QueryEngine;
 import dev.henge.json.Json;
+import dev.henge.json.JsonField;
+import dev.henge.server.admission.Admission;
+import dev.henge.server.admission.QueryId;
 import dev.henge.server.sql.calcite.PlanCache;
 import dev.henge.server.sql.plan.Plan;
 import dev.henge.server.sql.plan.SqlType;
@@ -44,15 +47,21 @@ public final class SqlEngine implements AutoCloseable {
           .toList();
 
   private final QueryEngine engine;
-  private final Supplier<Schemas> schemas;
+  private final Admission admission;
+  private final Function<Deadline, Schemas> schemas;
   private final Supplier<DataSources> snapshots;
   private final PlanCache plans = new PlanCache();
 
   /**
    * Each of the {@code snapshots} must keep to one view of a datasource, however often it is asked.
    */
-  public SqlEngine(QueryEngine engine, Supplier<Schemas> schemas, Supplier<DataSources> snapshots) {
+  public SqlEngine(
+      QueryEngine engine,
+      Admission admission,
+      Function<Deadline, Schemas> schemas,
+      Supplier<DataSources> snapshots) {
     this.engine = engine;
+    this.admission = admission;
     this.schemas = schemas;
     this.snapshots = snapshots;
   }
@@ -72,25 +81,22 @@ public final class SqlEngine implements AutoCloseable {
   }
 
   public SqlResult execute(String sql, List<Constant> parameters, SqlSettings settings) {
-    return admit(
-        settings,
-        deadline -> {
-          StatementText statement = new StatementText(sql);
-          Schemas tables = schemas.get();
-          PlanCache.Prepared prepared = plans.prepare(statement, parameters, tables, deadline);
-          Plan plan = limited(prepared.plan(), settings.outerLimit());
-          Execution.Resources resources =
-              new Execution.Resources(
-                  engine,
-                  snapshots.get(),
-                  tables,
-                  settings.zone(),
-                  settings.maxSubqueryRows(),
-                  deadline);
-          return statement.isExplain()
-              ? explanation(plan, Execution.explain(plan, prepared.values(), resources))
-              : new SqlResult(plan.columns(), Execution.run(plan, prepared.values(), resources));
-        });
+    return admit(settings, deadline -> execute(sql, parameters, settings, deadline));
+  }
+
+  /** For a statement that has been admitted already. */
+  public SqlResult execute(
+      String sql, List<Constant> parameters, SqlSettings settings, Deadline deadline) {
+    StatementText statement = new StatementText(sql);
+    Schemas tables = schemas.apply(deadline);
+    PlanCache.Prepared prepared = plans.prepare(statement, parameters, tables, deadline);
+    Plan plan = limited(prepared.plan(), settings.outerLimit());
+    Execution.Resources resources =
+        new Execution.Resources(
+            engine, snapshots.get(), tables, settings.zone(), settings.maxSubqueryRows(), deadline);
+    return statement.isExplain()
+        ? explanation(plan, Execution.explain(plan, prepared.values(), resources))
+        : new SqlResult(plan.columns(), Execution.run(plan, prepared.values(), resources));
   }
 
   /** Validates a statement without running it, and returns the columns of its result. */
@@ -99,7 +105,8 @@ public final class SqlEngine implements AutoCloseable {
     Plan plan =
         admit(
             settings,
-            deadline -> plans.prepare(statement, parameters, schemas.get(), deadline).plan());
+            deadline ->
+                plans.prepare(statement, parameters, schemas.apply(deadline), deadline).plan());
     return statement.isExplain() ? EXPLAIN_COLUMNS : plan.columns();
   }
 
@@ -108,9 +115,9 @@ public final class SqlEngine implements AutoCloseable {
     return plans.plansMade();
   }
 
-  /** The one place where a statement gets its deadline. */
-  private static <T> T admit(SqlSettings settings, Function<Deadline, T> work) {
-    return work.apply(Deadline.after(settings.timeout()));
+  private <T> T admit(SqlSettings settings, Function<Deadline, T> work) {
+    JsonField context = JsonField.root(settings.context());
+    return admission.run(QueryId.of(QueryId.Kind.SQL, context), context, work);
   }
 
   private static Plan limited(Plan plan, long limit) {

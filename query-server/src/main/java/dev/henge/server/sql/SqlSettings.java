@@ -4,23 +4,21 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
 import dev.henge.time.Granularities;
-import java.time.Duration;
 import org.joda.time.DateTimeZone;
 
 /**
  * The parts of a request's context that SQL heeds.
  *
  * @param outerLimit the most rows to return, whatever the statement says
- * @param context all of it, for whoever admits the statement
+ * @param context all of it, for admission: the timeout, priority, memory and id
  */
 public record SqlSettings(
     DateTimeZone zone,
-    Duration timeout,
     int maxSubqueryRows,
     long outerLimit,
     boolean stringifiesArrays,
     JsonNode context) {
-  private static final int DEFAULT_TIMEOUT_MILLIS = 300_000;
+
   private static final int DEFAULT_SUBQUERY_ROWS = 100_000;
 
   /** Intermediate rows are objects on the heap, outside the engine's memory budget. */
@@ -32,7 +30,6 @@ public record SqlSettings(
   public static SqlSettings parse(JsonField context) {
     return new SqlSettings(
         Granularities.zone(context.get("sqlTimeZone")),
-        Duration.ofMillis(positiveOr(context.get("timeout"), DEFAULT_TIMEOUT_MILLIS)),
         Math.min(
             MAX_SUBQUERY_ROWS, positiveOr(context.get("maxSubqueryRows"), DEFAULT_SUBQUERY_ROWS)),
         context.get("sqlOuterLimit").isPresent()
@@ -44,7 +41,7 @@ public record SqlSettings(
 
   public SqlSettings limitedTo(long rows) {
     return new SqlSettings(
-        zone, timeout, maxSubqueryRows, Math.min(rows, outerLimit), stringifiesArrays, context);
+        zone, maxSubqueryRows, Math.min(rows, outerLimit), stringifiesArrays, context);
   }
 
   private static int positiveOr(JsonField field, int fallback) {

@@ -15,6 +15,7 @@ import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookup;
 import dev.henge.lookup.Lookups;
 import dev.henge.rollup.RollupTable;
+import dev.henge.server.admission.Admission;
 import dev.henge.server.sql.http.SqlApi;
 import dev.henge.server.sql.schema.Schemas;
 import dev.henge.spec.DataSchema;
@@ -64,10 +65,12 @@ public final class SqlFixture implements AutoCloseable {
   private final AtomicReference<Catalog> catalog = new AtomicReference<>(Catalog.EMPTY);
   private final Lookups lookups =
       Lookups.of(Map.of("screens", Lookup.of(Map.of("tv", "large", "watch", "tiny"))));
+  private final Admission admission = new Admission();
   private final SqlEngine engine =
       new SqlEngine(
           nativeEngine,
-          () -> new Schemas(catalog.get(), lookups),
+          admission,
+          deadline -> new Schemas(catalog.get(), lookups),
           () -> (name, intervals, deadline) -> views.get(name));
   private Javalin http;
 
@@ -109,7 +112,8 @@ public final class SqlFixture implements AutoCloseable {
   public String url() {
     if (http == null) {
       http =
-          Javalin.create(config -> new SqlApi(engine).route(config.routes)).start("127.0.0.1", 0);
+          Javalin.create(config -> new SqlApi(engine, admission).route(config.routes))
+              .start("127.0.0.1", 0);
     }
     return "http://127.0.0.1:" + http.port() + "/druid/v2/sql/";
   }

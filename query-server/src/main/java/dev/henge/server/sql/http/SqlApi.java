@@ -8,7 +8,10 @@ import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
+import dev.henge.server.admission.Admission;
+import dev.henge.server.admission.QueryId;
 import dev.henge.server.sql.SqlEngine;
+import dev.henge.server.sql.SqlResult;
 import dev.henge.server.sql.jdbc.JdbcService;
 import dev.henge.server.sql.text.Span;
 import dev.henge.server.sql.text.SqlTextException;
@@ -30,9 +33,11 @@ public final class SqlApi {
   private static final String PATH = "/druid/v2/sql";
 
   private final SqlEngine engine;
+  private final Admission admission;
   private final Service jdbc;
 
-  public SqlApi(SqlEngine engine) {
+  public SqlApi(SqlEngine engine, Admission admission) {
+    this.admission = admission;
     this.engine = engine;
     jdbc = new LocalService(new JdbcService(engine, Clock.systemUTC()));
     jdbc.setRpcMetadata(new Service.RpcMetadataResponse("henge"));
@@ -76,11 +81,15 @@ public final class SqlApi {
                 isBareText
                     ? Json.MAPPER.createObjectNode().put("query", http.body())
                     : Json.parse(http.bodyAsBytes())));
-    http.header("X-Druid-SQL-Query-Id", request.id());
-    byte[] reply =
-        new ResultWriter(
-                request, engine.execute(request.query(), request.parameters(), request.settings()))
-            .toBytes();
+    SqlResult result =
+        admission.run(
+            http,
+            QueryId.Kind.SQL,
+            JsonField.root(request.settings().context()),
+            deadline ->
+                engine.execute(
+                    request.query(), request.parameters(), request.settings(), deadline));
+    byte[] reply = new ResultWriter(request, result).toBytes();
     if (request.hasNames()) {
       http.header("X-Druid-SQL-Header-Included", "yes");
     }

@@ -5,8 +5,6 @@ import dev.henge.server.sql.SqlParameters;
 import dev.henge.server.sql.SqlSettings;
 import dev.henge.server.sql.plan.Term.Constant;
 import java.util.List;
-import java.util.UUID;
-import java.util.regex.Pattern;
 
 /** The body of a request. */
 record SqlRequest(
@@ -16,16 +14,13 @@ record SqlRequest(
     boolean hasNames,
     boolean hasNativeTypes,
     boolean hasSqlTypes,
-    SqlSettings settings,
-    String id) {
-  private static final Pattern HEADER_SAFE = Pattern.compile("[ -~]{1,200}");
+    SqlSettings settings) {
 
   static SqlRequest parse(JsonField body) {
     // Grafana sends these along.
     body.require().ignore("queryType", "intervals");
     boolean hasNames = body.get("header").booleanOr(false);
-    JsonField context = body.get("context");
-    String id = context.get("sqlQueryId").textOr("");
+
     return body.finish(
         new SqlRequest(
             body.get("query").text(),
@@ -34,8 +29,7 @@ record SqlRequest(
             hasNames,
             typesHeader(body.get("typesHeader"), hasNames),
             typesHeader(body.get("sqlTypesHeader"), hasNames),
-            SqlSettings.parse(context),
-            HEADER_SAFE.matcher(id).matches() ? id : UUID.randomUUID().toString()));
+            SqlSettings.parse(body.get("context"))));
   }
 
   private static boolean typesHeader(JsonField option, boolean hasNames) {

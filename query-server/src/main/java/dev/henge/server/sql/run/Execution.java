@@ -73,9 +73,8 @@ public final class Execution {
             new Lookups() {
               @Override
               public @Nullable Lookup find(String name) {
-                // Remembering it gives the statement one version of a lookup that is replaced
-                // meanwhile.
-                return ownLookups.computeIfAbsent(name, shared::find);
+                Lookup own = ownLookups.get(name);
+                return own != null ? own : shared.find(name);
               }
 
               @Override

@@ -45,7 +45,7 @@ public record Schemas(Catalog catalog, Lookups lookups) {
       return datasource == null ? null : columns(datasource);
     }
     if (table.schema().equals(LOOKUPS)) {
-      return lookups.find(table.name()) == null ? null : LOOKUP_COLUMNS;
+      return lookups.names().contains(table.name()) ? LOOKUP_COLUMNS : null;
     }
     return SystemTables.columns(table);
   }

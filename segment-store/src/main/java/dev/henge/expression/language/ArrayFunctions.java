@@ -6,6 +6,7 @@ import static dev.henge.expression.language.Functions.text;
 import dev.henge.column.ObjectColumns;
 import dev.henge.column.ValueType;
 import dev.henge.expression.BinaryOperator;
+import dev.henge.expression.Expression;
 import dev.henge.expression.MultiValue;
 import dev.henge.expression.Operation;
 import dev.henge.expression.Scalars;
@@ -13,8 +14,10 @@ import dev.henge.sketch.SketchValue;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -72,7 +75,7 @@ public final class ArrayFunctions {
                     : Scalars.of(
                         elements(values[1]).stream()
                             .anyMatch(wanted -> indexOf(list, wanted) >= 0))));
-    functions.define("scalar_in_array", 2, 2, values -> isIn(values[0], Scalars.toList(values[1])));
+    functions.special("scalar_in_array", 2, 2, ArrayFunctions::membership);
     functions.define(
         "array_append",
         2,
@@ -199,6 +202,33 @@ public final class ArrayFunctions {
       }
     }
     return -1;
+  }
+
+  /** A constant array, which SQL makes of an IN list of any length, is searched as a set. */
+  private static Expression membership(Arguments arguments) {
+    if (!(arguments.get(1) instanceof Expression.Literal literal
+        && literal.value() instanceof List<?>)) {
+      return arguments.call(values -> isIn(values[0], Scalars.toList(values[1])), 0, 1);
+    }
+    List<@Nullable Object> list = elements(literal.value());
+    Set<@Nullable Object> members = new HashSet<>(list);
+    Set<Class<?>> types =
+        list.stream().filter(Objects::nonNull).map(Object::getClass).collect(Collectors.toSet());
+    Set<Double> numbers =
+        list.stream().map(Scalars::toDouble).filter(Objects::nonNull).collect(Collectors.toSet());
+    return arguments.call(
+        values -> {
+          Object value = values[0];
+          if (value == null) {
+            return members.contains(null) ? Scalars.of(true) : null;
+          }
+          // Values of different types are equal if they are the same number.
+          return Scalars.of(
+              types.contains(value.getClass())
+                  ? members.contains(value)
+                  : numbers.contains(Scalars.toDouble(value)));
+        },
+        0);
   }
 
   private static @Nullable Long isIn(

@@ -6,6 +6,7 @@ import dev.henge.error.HengeException;
 import dev.henge.json.Json;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
+import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,42 +21,43 @@ final class ErrorReplies {
 
   static void reply(Exception failure, Context request) {
     if (failure instanceof HengeException known) {
-      reply(known.code(), known.code().status(), String.valueOf(known.getMessage()), request);
+      reply(known, known.code().status(), request);
     } else if (failure instanceof HttpResponseException refusal && refusal.getStatus() == 413) {
       reply(
-          ErrorCode.LIMIT_EXCEEDED,
+          new HengeException(
+              ErrorCode.LIMIT_EXCEEDED,
+              "The body is larger than the limit of %d MiB."
+                  .formatted(QueryServer.MAX_BODY_BYTES >> 20)),
           413,
-          "The body is larger than the limit of %d MiB."
-              .formatted(QueryServer.MAX_BODY_BYTES >> 20),
           request);
     } else if (failure instanceof HttpResponseException refusal) {
+      ErrorCode code = refusal.getStatus() == 404 ? ErrorCode.NOT_FOUND : ErrorCode.INVALID_INPUT;
       reply(
-          refusal.getStatus() == 404 ? ErrorCode.NOT_FOUND : ErrorCode.INVALID_INPUT,
+          new HengeException(code, String.valueOf(refusal.getMessage())),
           refusal.getStatus(),
-          String.valueOf(refusal.getMessage()),
           request);
     } else {
       LOG.error("{} {} failed", request.method(), request.path(), failure);
       reply(
-          ErrorCode.INTERNAL,
+          new HengeException(
+              ErrorCode.INTERNAL, "Henge failed unexpectedly; its log has the details. " + failure),
           ErrorCode.INTERNAL.status(),
-          "Henge failed unexpectedly; its log has the details. " + failure,
           request);
     }
   }
 
-  private static void reply(ErrorCode code, int status, String message, Context request) {
+  private static void reply(HengeException failure, int status, Context request) {
     ObjectNode body =
         Json.MAPPER
             .createObjectNode()
-            .put("error", code.title())
-            .put("errorMessage", message)
+            .put("error", failure.title())
+            .put("errorMessage", failure.getMessage())
             .put("errorClass", HengeException.class.getName())
             .putNull("host")
-            .put("errorCode", code.name())
+            .put("errorCode", failure.code().name())
             .put("persona", status < 500 ? "USER" : "OPERATOR")
-            .put("category", code.category());
-    body.putObject("context");
+            .put("category", failure.code().category())
+            .putPOJO("context", new TreeMap<>(failure.context()));
     request.status(status).contentType(QueryServer.JSON).result(Json.toBytes(body));
   }
 }

@@ -1,5 +1,6 @@
 package dev.henge.error;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A failure whose message is written for the user or the operator. */
@@ -17,6 +18,16 @@ public class HengeException extends RuntimeException {
 
   public ErrorCode code() {
     return code;
+  }
+
+  /** The words in the {@code error} field of Druid's error body. */
+  public String title() {
+    return code.title();
+  }
+
+  /** Details for a program to read, such as the place of a mistake. */
+  public Map<String, String> context() {
+    return Map.of();
   }
 
   /** Quotes a user's text for a message, cut short if it is long. */

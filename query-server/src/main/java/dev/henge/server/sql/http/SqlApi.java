@@ -2,10 +2,7 @@ package dev.henge.server.sql.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Suppliers;
-import dev.henge.error.ErrorCode;
-import dev.henge.error.HengeException;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
 import dev.henge.server.admission.Admission;
@@ -13,8 +10,6 @@ import dev.henge.server.admission.QueryId;
 import dev.henge.server.sql.SqlEngine;
 import dev.henge.server.sql.SqlResult;
 import dev.henge.server.sql.jdbc.JdbcService;
-import dev.henge.server.sql.text.Span;
-import dev.henge.server.sql.text.SqlTextException;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.io.IOException;
@@ -68,7 +63,6 @@ public final class SqlApi {
               .contentType("application/octet-stream")
               .result(reply.getResponse());
         });
-    routes.exception(SqlTextException.class, SqlApi::refuse);
   }
 
   private void answer(Context http) throws IOException {
@@ -94,30 +88,5 @@ public final class SqlApi {
       http.header("X-Druid-SQL-Header-Included", "yes");
     }
     http.contentType(request.format().contentType()).result(reply);
-  }
-
-  /** The usual error body, with the place of the mistake as its context. */
-  private static void refuse(SqlTextException failure, Context http) {
-    ErrorCode code = failure.code();
-    ObjectNode body =
-        Json.MAPPER
-            .createObjectNode()
-            .put(
-                "error",
-                failure.stage() == SqlTextException.Stage.PARSE ? "SQL parse failed" : code.title())
-            .put("errorMessage", failure.getMessage())
-            .put("errorClass", HengeException.class.getName())
-            .putNull("host")
-            .put("errorCode", code.name())
-            .put("persona", "USER")
-            .put("category", code.category());
-    Span span = failure.span();
-    body.putObject("context")
-        .put("sourceType", "sql")
-        .put("line", String.valueOf(span.line()))
-        .put("column", String.valueOf(span.column()))
-        .put("endLine", String.valueOf(span.endLine()))
-        .put("endColumn", String.valueOf(span.endColumn()));
-    http.status(code.status()).contentType("application/json").result(Json.toBytes(body));
   }
 }

@@ -2,6 +2,7 @@ package dev.henge.server.sql.text;
 
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import java.util.Map;
 
 /** A mistake at a known place in a statement. */
 public final class SqlTextException extends HengeException {
@@ -26,7 +27,23 @@ public final class SqlTextException extends HengeException {
     return stage;
   }
 
-  public Span span() {
-    return span;
+  @Override
+  public String title() {
+    return stage == Stage.PARSE ? "SQL parse failed" : super.title();
+  }
+
+  @Override
+  public Map<String, String> context() {
+    return Map.of(
+        "sourceType",
+        "sql",
+        "line",
+        String.valueOf(span.line()),
+        "column",
+        String.valueOf(span.column()),
+        "endLine",
+        String.valueOf(span.endLine()),
+        "endColumn",
+        String.valueOf(span.endColumn()));
   }
 }

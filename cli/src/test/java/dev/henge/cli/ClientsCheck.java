@@ -29,7 +29,10 @@ class ClientsCheck {
    * Each runs in {@code clients/} with Henge's URL and the file of events, and exits with 0 if all
    * is well.
    */
-  private static final List<List<String>> COMMANDS = List.of(List.of("node", "plywood/check.js"));
+  private static final List<List<String>> COMMANDS =
+      List.of(
+          List.of("node", "plywood/check.js"),
+          List.of(CLIENTS.resolve("pydruid/env/bin/python").toString(), "pydruid/check.py"));
 
   @TempDir Path folder;
 

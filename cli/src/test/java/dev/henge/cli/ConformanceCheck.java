@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -30,9 +31,16 @@ import org.junit.jupiter.api.io.TempDir;
  * this class has a name that the build does not pick up; {@code .ci/run} shows how to run it.
  */
 class ConformanceCheck {
-  private static final List<String> CASE_FILES = List.of("core.jsonl");
+  private static final List<String> CASE_FILES = List.of("core.jsonl", "native.jsonl", "sql.jsonl");
   private static final List<String> DATASOURCES = List.of("wiki", "wiki_minute", "plays");
-  private static final int CLOSING_LINES = 20;
+
+  /** Where Druid's recorded answer is wrong. {@code docs/querying.md} lists both faults. */
+  private static final List<String> WRONG_IN_DRUID =
+      IntStream.of(
+              36, 80, 84, 126, 183, 218, 229, // text is misordered after a window function
+              69, 139, 234, 239) // a sum of CASE ... ELSE 0 is null
+          .mapToObj("sql-%d"::formatted)
+          .toList();
 
   private final Path suite =
       Path.of(
@@ -117,9 +125,16 @@ class ConformanceCheck {
       script.destroyForcibly();
     }
     List<String> lines = Files.readAllLines(report);
-    lines.stream()
-        .skip(Math.max(0, lines.size() - CLOSING_LINES))
-        .forEach(line -> System.out.println("Conformance " + stage + ": " + line));
-    stages.assertThat(script.exitValue()).as("the script's exit status %s", stage).isZero();
+    System.out.printf(
+        "Conformance %s (%d of Druid's answers are wrong): %s%n",
+        stage, WRONG_IN_DRUID.size(), lines.get(lines.size() - 1));
+    stages
+        .assertThat(lines.get(lines.size() - 1))
+        .as("the closing line %s", stage)
+        .matches("[1-9]\\d* passed, \\d+ failed");
+    stages
+        .assertThat(lines.subList(0, lines.size() - 1).stream().map(line -> line.split(":", 2)[0]))
+        .as("the cases that differ %s, in%n%s", stage, String.join("\n", lines))
+        .containsExactlyInAnyOrderElementsOf(WRONG_IN_DRUID);
   }
 }

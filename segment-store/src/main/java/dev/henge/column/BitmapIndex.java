@@ -10,4 +10,9 @@ public interface BitmapIndex {
    * {@code r / 64}, or null if scanning the column would be quicker.
    */
   long @Nullable [] rowsWithAny(BitSet ids, int rowCount);
+
+  /** An index that holds each id's bitmap, and so knows its size. */
+  interface Counted extends BitmapIndex {
+    int rowCount(int id);
+  }
 }

@@ -1,14 +1,11 @@
 package dev.henge.engine;
 
-import dev.henge.aggregator.Aggregator;
-import dev.henge.aggregator.Fold;
 import dev.henge.column.Table;
-import dev.henge.column.ValueType;
-import dev.henge.expression.Expression;
 import dev.henge.filter.DimensionSpec;
 import dev.henge.filter.Filter;
 import dev.henge.query.OrderColumn;
 import dev.henge.query.Query;
+import dev.henge.text.TextOrdering;
 import dev.henge.time.Granularities;
 import dev.henge.time.Interval;
 import dev.henge.time.Timestamps;
@@ -26,8 +23,6 @@ import java.util.stream.IntStream;
 
 /** Runs the types of query that aggregate, each as one or more groupings. */
 record GroupedQueries(Grouper grouper) {
-  private static final Query.Measures ROW_COUNT =
-      measures(new Aggregator("count", new Fold.Count(), Filter.TRUE));
 
   Frame timeseries(Query.Timeseries query) {
     Query.Scope scope = query.scope();
@@ -135,20 +130,13 @@ record GroupedQueries(Grouper grouper) {
     List<Frame> parts =
         new ArrayList<>(List.of(Frame.ofRows(List.of("dimension", "value", "count"), List.of())));
     for (DimensionSpec dimension : dimensions) {
-      Query.Scope scope =
-          query.scope().narrowedBy(new Filter.Match(dimension.input(), query.predicate()));
-      Frame groups =
-          grouper.group(
-              scope,
-              List.of(new DimensionSpec(dimension.input(), "value", ValueType.STRING)),
-              ROW_COUNT);
+      Frame groups = ValueCounts.of(grouper, query.scope(), dimension.input(), query.predicate());
       groups.outputs().put("dimension", Values.of(row -> dimension.outputName()));
-      // A row with several values brings along those that do not match.
       parts.add(
           firstOfEachBucket(
-              scope,
+              query.scope(),
               groups,
-              groups.matching(new Filter.Match("value", query.predicate())),
+              groups.matching(Filter.TRUE),
               List.of(groups.by(byValue, value), groups.output("value").order()),
               query.limit()));
     }
@@ -263,25 +251,17 @@ record GroupedQueries(Grouper grouper) {
     if (scope.filter().equals(Filter.TRUE) && all.clip(scope.intervals()).equals(List.of(all))) {
       return all;
     }
-    Frame ends =
-        grouper.group(
-            scope.asOneBucket(Interval.ETERNITY),
-            List.of(),
-            measures(ofTime("first", Fold.Operation.MIN), ofTime("last", Fold.Operation.MAX)));
-    return ends.output("first").get(0) instanceof Long first
-            && ends.output("last").get(0) instanceof Long last
-        ? new Interval(first, last + 1)
-        : Interval.EMPTY;
+    Frame first = endRow(scope, false);
+    return first.size() == 0
+        ? Interval.EMPTY
+        : new Interval(first.time(0), endRow(scope, true).time(0) + 1);
   }
 
-  private static Aggregator ofTime(String name, Fold.Operation operation) {
-    return new Aggregator(
-        name,
-        new Fold.Reduce(Expression.column(Table.TIME), operation, ValueType.LONG),
-        Filter.TRUE);
-  }
-
-  private static Query.Measures measures(Aggregator... aggregators) {
-    return new Query.Measures(List.of(aggregators), List.of());
+  /** A scan in the order of time stops at the first table that has a match. */
+  private Frame endRow(Query.Scope scope, boolean isLast) {
+    Query.Page one =
+        new Query.Page(
+            List.of(new OrderColumn(Table.TIME, isLast, TextOrdering.LEXICOGRAPHIC)), 0, 1);
+    return new RowScans(grouper, new Query.Scan(scope, List.of(Table.TIME), one, false, 1)).run();
   }
 }

@@ -11,6 +11,7 @@ import dev.henge.column.DerivedCells;
 import dev.henge.column.NumericColumn;
 import dev.henge.column.ObjectColumns;
 import dev.henge.column.StringColumn;
+import dev.henge.text.Utf8;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +52,14 @@ sealed interface Operand {
     static Coded of(String name, StringColumn column) {
       int lists = column.lists().size();
       @Nullable Object[] values = new Object[lists + column.dictionary().size()];
-      for (int i = 0; i < values.length; i++) {
-        Object value = ObjectColumns.decode(column, i - lists);
-        values[i] = i < lists ? new MultiValue(name, requireNonNull(Scalars.toList(value))) : value;
+      for (int i = 0; i < lists; i++) {
+        values[i] =
+            new MultiValue(
+                name, requireNonNull(Scalars.toList(ObjectColumns.decode(column, i - lists))));
+      }
+      Utf8 text = new Utf8();
+      for (int id = 1; id < column.dictionary().size(); id++) {
+        values[lists + id] = column.dictionary().read(id, text).toString();
       }
       return new Coded(column.cells(), -lists, values, column.hasLists() ? null : column.index());
     }

@@ -14,6 +14,7 @@ import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.TextOrdering;
 import dev.henge.time.Interval;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +74,21 @@ public record FilterParser(Lookups lookups) {
             .toList());
   }
 
+  /**
+   * Conditions on different columns become filters of their own, each of which looks only at the
+   * rows still in question.
+   */
   private static Filter holds(Expression condition) {
+    if (condition instanceof Expression.Call call
+        && (call.operation().equals(LogicFunctions.AND)
+            || call.operation().equals(LogicFunctions.OR))
+        && Collections.disjoint(
+            call.arguments().get(0).columns(), call.arguments().get(1).columns())) {
+      List<Filter> parts = List.of(holds(call.arguments().get(0)), holds(call.arguments().get(1)));
+      return call.operation().equals(LogicFunctions.AND)
+          ? new Filter.And(parts)
+          : new Filter.Or(parts);
+    }
     return new Filter.Match(Expression.call(LogicFunctions.TRUTH, condition), OneOf.value("1"));
   }
 

@@ -31,11 +31,6 @@ public final class Contains implements ValuePredicate {
             : null;
   }
 
-  /** Text that holds each of the fragments exactly. */
-  static Contains all(List<String> fragments) {
-    return new Contains(fragments, false);
-  }
-
   /** Reads Druid's search query spec. */
   public static Contains parse(JsonField field) {
     if (!field.isPresent()) {

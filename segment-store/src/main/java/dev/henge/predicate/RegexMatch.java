@@ -1,10 +1,8 @@
 package dev.henge.predicate;
 
 import com.google.re2j.Pattern;
+import dev.henge.text.LikePattern;
 import dev.henge.text.Utf8;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
 
 /**
  * Text in which a regular expression finds a match. RE2 is slow to start, so most text is ruled out
@@ -12,11 +10,11 @@ import java.util.List;
  */
 public final class RegexMatch implements ValuePredicate {
   private final Pattern pattern;
-  private final Contains required;
+  private final LikePattern required;
 
   public RegexMatch(Pattern pattern) {
     this.pattern = pattern;
-    required = Contains.all(requiredLiterals(pattern.pattern()));
+    required = new LikePattern(outline(pattern.pattern()), -1);
   }
 
   @Override
@@ -24,38 +22,30 @@ public final class RegexMatch implements ValuePredicate {
     return required.matches(text) && pattern.matcher(text.toString()).find();
   }
 
-  /**
-   * Runs of plain ASCII that every match must hold. Whatever is not plainly such a run is passed
-   * over.
-   */
-  static List<String> requiredLiterals(String regex) {
+  /** A LIKE pattern that every match fits: the expression's plain text, with % for all the rest. */
+  static String outline(String regex) {
     // Alternatives, flags, quoted stretches and named classes could each hide or change a run.
     if (regex.contains("|")
         || regex.contains("(?")
         || regex.contains("[:")
         || regex.matches("(?s).*\\\\[QpPx0-9].*")) {
-      return List.of();
+      return "%";
     }
-    List<String> runs = new ArrayList<>();
-    StringBuilder run = new StringBuilder();
+    boolean isAnchored = regex.startsWith("^");
+    StringBuilder outline = new StringBuilder(isAnchored ? "" : "%");
     int depth = 0;
-    for (int i = 0; i < regex.length(); i++) {
+    for (int i = isAnchored ? 1 : 0; i < regex.length(); i++) {
       char c = regex.charAt(i);
-      boolean isOptional = i + 1 < regex.length() && "*?{".indexOf(regex.charAt(i + 1)) >= 0;
-      if (depth == 0 && c < 0x80 && "\\.+*?()[]{}^$".indexOf(c) < 0 && !isOptional) {
-        run.append(c);
-        continue;
+      if (c == '$' && i == regex.length() - 1) {
+        return outline.toString();
       }
-      runs.add(run.toString());
-      run.setLength(0);
+      boolean isOptional = i + 1 < regex.length() && "*?{".indexOf(regex.charAt(i + 1)) >= 0;
+      boolean isPlain = depth == 0 && c < 0x80 && "\\.+*?()[]{}^$_".indexOf(c) < 0 && !isOptional;
+      outline.append(isPlain ? c : '%');
       depth += c == '(' ? 1 : c == ')' ? -1 : 0;
       i = c == '\\' ? i + 1 : c == '[' ? endOfClass(regex, i) : c == '{' ? endOfCount(regex, i) : i;
     }
-    runs.add(run.toString());
-    return runs.stream()
-        .filter(literal -> !literal.isEmpty())
-        .sorted(Comparator.comparing(String::length).reversed())
-        .toList();
+    return outline.append('%').toString();
   }
 
   private static int endOfClass(String regex, int start) {

@@ -13,7 +13,7 @@ import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MappeableContainerPointer;
 
 /** A Roaring bitmap of rows for each dictionary id, in Roaring's portable format. */
-record RoaringIndex(Blocks bitmaps) implements BitmapIndex {
+record RoaringIndex(Blocks bitmaps) implements BitmapIndex.Counted {
   private static final int CONTAINER_WORDS = 1024;
 
   /** Opening one bitmap costs about as much as scanning this many rows. */
@@ -64,6 +64,11 @@ record RoaringIndex(Blocks bitmaps) implements BitmapIndex {
     long[] words = new long[(rowCount + Long.SIZE - 1) / Long.SIZE];
     ids.stream().forEach(id -> markRows(id, words));
     return words;
+  }
+
+  @Override
+  public int rowCount(int id) {
+    return new ImmutableRoaringBitmap(bitmaps.view(id)).getCardinality();
   }
 
   private void markRows(int id, long[] words) {

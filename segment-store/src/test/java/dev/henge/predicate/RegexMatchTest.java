@@ -18,6 +18,8 @@ class RegexMatchTest {
           "ab",
           "1",
           "-",
+          "%",
+          "_",
           "é",
           ".",
           "*",
@@ -45,8 +47,9 @@ class RegexMatchTest {
 
   @Test
   void shouldFindTheLiteralsThatEveryMatchHolds() {
-    assertThat(RegexMatch.requiredLiterals("^cr-1[0-9]+(xy)?-3z?$")).containsExactly("cr-1", "-3");
-    assertThat(RegexMatch.requiredLiterals("abc|def")).isEmpty();
+    assertThat(RegexMatch.outline("^cr-1[0-9]-3$")).isEqualTo("cr-1%-3");
+    assertThat(RegexMatch.outline("ab?c")).isEqualTo("%a%%c%");
+    assertThat(RegexMatch.outline("abc|def")).isEqualTo("%");
   }
 
   @Test

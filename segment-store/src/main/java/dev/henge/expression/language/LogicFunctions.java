@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Truth, nulls, choices and casts. */
 public final class LogicFunctions {
-  static final Operation AND = connective(false);
-  static final Operation OR = connective(true);
+  public static final Operation AND = connective(false);
+  public static final Operation OR = connective(true);
   static final Operation NOT =
       Operation.vectorised(
           Functions.strict(values -> Scalars.of(!Scalars.isTrue(values[0]))),

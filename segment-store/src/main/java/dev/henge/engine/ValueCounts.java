@@ -1,0 +1,113 @@
+package dev.henge.engine;
+
+import dev.henge.aggregator.Aggregator;
+import dev.henge.aggregator.Fold;
+import dev.henge.column.Batch;
+import dev.henge.column.BitmapIndex;
+import dev.henge.column.Cells;
+import dev.henge.column.Column;
+import dev.henge.column.ConstantCells;
+import dev.henge.column.NumericColumn;
+import dev.henge.column.StringColumn;
+import dev.henge.column.Table;
+import dev.henge.column.ValueLists;
+import dev.henge.column.ValueType;
+import dev.henge.expression.Expression;
+import dev.henge.filter.DimensionSpec;
+import dev.henge.filter.Filter;
+import dev.henge.predicate.ValuePredicate;
+import dev.henge.query.Query;
+import dev.henge.time.Interval;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * Counts the rows that hold each value of a dimension, from the sizes of its bitmaps where a
+ * segment is wanted whole.
+ */
+final class ValueCounts {
+  /** No spec can give a column an empty name. */
+  private static final String WEIGHT = "";
+
+  private static final Query.Measures SUM_OF_WEIGHTS =
+      new Query.Measures(
+          List.of(
+              new Aggregator(
+                  "count",
+                  new Fold.Reduce(Expression.column(WEIGHT), Fold.Operation.SUM, ValueType.LONG),
+                  Filter.TRUE)),
+          List.of());
+
+  private ValueCounts() {}
+
+  /** Returns {@code value} and {@code count} for each time bucket and matching value. */
+  static Frame of(Grouper grouper, Query.Scope scope, Expression input, ValuePredicate predicate) {
+    DataView data = grouper.data();
+    List<Table> weighted =
+        data.tables().stream().map(table -> weighted(table, scope, input)).toList();
+    Frame groups =
+        new Grouper(
+                new DataView(weighted, data.span(), data.isStored()),
+                grouper.workers(),
+                grouper.dictionaries(),
+                grouper.budget())
+            .group(
+                scope.narrowedBy(new Filter.Match(input, predicate)),
+                List.of(new DimensionSpec(input, "value", ValueType.STRING)),
+                SUM_OF_WEIGHTS);
+    // A row with several values brings along those that do not match.
+    return groups.select(groups.matching(new Filter.Match("value", predicate)));
+  }
+
+  /**
+   * The table with a weight of one for each row, or else a row for each value that weighs as much
+   * as all of its rows.
+   */
+  private static Table weighted(Table table, Query.Scope scope, Expression input) {
+    Interval span = table.span();
+    boolean isWantedWhole =
+        scope.filter().equals(Filter.TRUE)
+            && span.clip(scope.intervals()).equals(List.of(span))
+            && scope.granularity().bucketEnd(span.start()) >= span.end();
+    if (isWantedWhole
+        && input instanceof Expression.Identifier name
+        && !scope.virtualColumns().containsKey(name.name())
+        && table.column(name.name()) instanceof StringColumn strings
+        && !strings.hasLists()
+        && strings.index() instanceof BitmapIndex.Counted index) {
+      Column values =
+          new StringColumn(strings.dictionary(), new ByRow(id -> id), ValueLists.NONE, null);
+      return new Table(
+          strings.dictionary().size(),
+          new ConstantCells(span.start()),
+          true,
+          List.of(),
+          Map.of(name.name(), values, WEIGHT, weights(new ByRow(index::rowCount))));
+    }
+    Map<String, Column> columns = new HashMap<>(table.columns());
+    columns.put(WEIGHT, weights(ConstantCells.ONE));
+    return new Table(
+        table.rowCount(), table.times(), table.isSortedByTime(), table.dimensions(), columns);
+  }
+
+  private static Column weights(Cells cells) {
+    return new NumericColumn(ValueType.LONG, cells, null);
+  }
+
+  /** Cells that are worked out only for the rows that are read. */
+  private record ByRow(IntUnaryOperator cell) implements Cells {
+    @Override
+    public long get(int row) {
+      return cell.applyAsInt(row);
+    }
+
+    @Override
+    public void read(Batch batch, long[] target) {
+      for (int i = 0; i < batch.count(); i++) {
+        target[i] = get(batch.row(i));
+      }
+    }
+  }
+}

@@ -4,15 +4,15 @@ import dev.henge.benchmark.contender.Contender;
 import dev.henge.benchmark.harness.BenchFailure;
 import dev.henge.benchmark.harness.Progress;
 import dev.henge.benchmark.workload.DashboardQuery;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.time.Duration;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 
 /**
- * Times queries from one client, one system after another.
+ * Times queries from one client. The systems take turns at each query, several times over, so that
+ * a slow spell of the machine falls on all of them alike.
  *
  * @param runs how many timed runs a median is taken from
  * @param warmUp how long each query runs untimed, at least
@@ -21,6 +21,11 @@ public record QueryTimer(int runs, Duration warmUp) {
   /** So that a query slower than the warm-up time is still repeated. */
   public static final int MIN_WARM_UP_RUNS = 5;
 
+  private static final int ROUNDS = 3;
+
+  /** One query on one contender, and its times so far. */
+  private record Entry(String system, String query, Runnable call, LongArrayList nanos) {}
+
   public QueryTimer {
     if (runs < 1) {
       throw new BenchFailure("--runs must be at least 1, but is " + runs + ".");
@@ -28,17 +33,34 @@ public record QueryTimer(int runs, Duration warmUp) {
   }
 
   public QueryTimes time(List<Contender> contenders, List<DashboardQuery> queries) {
-    QueryTimes times = new QueryTimes();
-    for (Contender contender : contenders) {
-      Progress.say("Timing " + contender.name() + "...");
-      Map<String, Runnable> calls = new LinkedHashMap<>();
-      queries.stream()
-          .filter(contender::canAnswer)
-          .forEach(query -> calls.put(query.name(), contender.prepare(query)));
-      // All are warmed before any is timed, so that no query gets code compiled for it alone.
-      calls.values().forEach(this::warm);
-      calls.forEach((query, call) -> times.record(contender.name(), query, medianMillis(call)));
+    List<Entry> entries = new ArrayList<>();
+    for (DashboardQuery query : queries) {
+      contenders.stream()
+          .filter(contender -> contender.canAnswer(query))
+          .forEach(
+              contender ->
+                  entries.add(
+                      new Entry(
+                          contender.name(),
+                          query.name(),
+                          contender.prepare(query),
+                          new LongArrayList())));
     }
+    // All are warmed before any is timed, so that no query gets code compiled for it alone.
+    Progress.say("Warming up...");
+    entries.forEach(entry -> warm(entry.call));
+    for (int round = 1; round <= ROUNDS; round++) {
+      Progress.say("Timing, round %d of %d...".formatted(round, ROUNDS));
+      for (Entry entry : entries) {
+        entry.call.run(); // another system has had the processor's caches
+        while (entry.nanos.size() < runs * round / ROUNDS) {
+          entry.nanos.add(nanosOf(entry.call));
+        }
+      }
+    }
+    QueryTimes times = new QueryTimes();
+    entries.forEach(
+        entry -> times.record(entry.system, entry.query, medianOf(entry.nanos.longStream())));
     return times;
   }
 
@@ -53,7 +75,7 @@ public record QueryTimer(int runs, Duration warmUp) {
    */
   public double medianExcessMillis(Runnable call, Runnable baseline) {
     warm(baseline);
-    return medianOf(() -> nanosOf(call) - nanosOf(baseline));
+    return medianOf(LongStream.generate(() -> nanosOf(call) - nanosOf(baseline)));
   }
 
   private void warm(Runnable call) {
@@ -66,7 +88,7 @@ public record QueryTimer(int runs, Duration warmUp) {
   }
 
   private double medianMillis(Runnable call) {
-    return medianOf(() -> nanosOf(call));
+    return medianOf(LongStream.generate(() -> nanosOf(call)));
   }
 
   private static long nanosOf(Runnable call) {
@@ -75,8 +97,8 @@ public record QueryTimer(int runs, Duration warmUp) {
     return System.nanoTime() - startNanos;
   }
 
-  private double medianOf(LongSupplier measurement) {
-    long[] nanos = LongStream.generate(measurement).limit(runs).sorted().toArray();
+  private double medianOf(LongStream measurements) {
+    long[] nanos = measurements.limit(runs).sorted().toArray();
     return (nanos[(runs - 1) / 2] + nanos[runs / 2]) / 2e6;
   }
 }

@@ -26,8 +26,8 @@ def revenue_by(field):
 
 class DbApi(unittest.TestCase):
     def rows(self, statement, parameters=None, **options):
-        with connect(ADDRESS.hostname, ADDRESS.port, **options) as connection:
-            return [tuple(row) for row in connection.cursor().execute(statement, parameters)]
+        with connect(ADDRESS.hostname, ADDRESS.port, **options) as cursor:
+            return [tuple(row) for row in cursor.execute(statement, parameters)]
 
     def test_groups_with_and_without_a_header(self):
         statement = "SELECT country, SUM(revenue) AS revenue FROM visits GROUP BY 1 ORDER BY 2 DESC"
@@ -55,8 +55,10 @@ class SqlAlchemy(unittest.TestCase):
         inspector = sqlalchemy.inspect(self.engine)
         self.assertIn("druid", inspector.get_schema_names())
         self.assertIn("visits", inspector.get_table_names(schema="druid"))
-        self.assertTrue(inspector.has_table("visits"))
-        self.assertFalse(inspector.has_table("nowhere"))
+        # pydruid's has_table does not take the arguments that SQLAlchemy 2's inspector passes.
+        with self.engine.connect() as connection:
+            self.assertTrue(self.engine.dialect.has_table(connection, "visits"))
+            self.assertFalse(self.engine.dialect.has_table(connection, "nowhere"))
 
     def test_reads_column_types(self):
         columns = {column["name"]: column["type"] for column in sqlalchemy.inspect(self.engine).get_columns("visits")}

@@ -88,6 +88,12 @@ public final class Binder {
       return known;
     }
     Expression.Call call = (Expression.Call) expression;
+    if (call.operation() instanceof SketchEstimate estimate
+        && call.arguments().get(0) instanceof Expression.Identifier name
+        && column(name) instanceof SketchColumn sketches
+        && estimate.reads(sketches)) {
+      return new Operand.Numbers(estimate.ofRows(sketches, table.rowCount(), scope));
+    }
     List<Operand> arguments = new ArrayList<>();
     for (Expression argument : call.arguments()) {
       arguments.add(bind(argument));

@@ -35,6 +35,7 @@ class RefusalsTest {
       SELECT DATE_TRUNC('eon', __time) FROM plays               => does not know the unit 'eon'
       SELECT APPROX_QUANTILE_DS(users, 0.5) FROM daily          => cannot read a column of type COMPLEX<thetaSketch>
       SELECT DS_THETA(users) FROM daily GROUP BY ROLLUP (device) => a sketch as an intermediate result
+      SELECT DS_GET_QUANTILE(scores, 0.5) FROM daily            => aggregate it first
       SELECT (SELECT ms FROM plays)                             => gave several rows
       SELECT 1 FROM plays p WHERE EXISTS (SELECT 1 FROM daily WHERE device = p.title) => refers to the query around it
       SELECT ms FROM plays EXCEPT SELECT ms FROM daily          => does not support EXCEPT

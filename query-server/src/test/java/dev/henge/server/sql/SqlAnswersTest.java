@@ -88,6 +88,8 @@ class SqlAnswersTest {
       STRING_AGG(DISTINCT user, '/'), ARRAY_AGG(user), BIT_XOR(ms) FROM plays WHERE device = 'tv' => a/b,[a, a, b],344
       APPROX_COUNT_DISTINCT_DS_THETA(users), APPROX_COUNT_DISTINCT(titles), APPROX_QUANTILE_DS(scores, 1) FROM daily => 4,4,8.0
       THETA_SKETCH_ESTIMATE(THETA_SKETCH_NOT(DS_THETA(users), DS_THETA(users) FILTER (WHERE device = 'tv'))) FROM daily => 2.0
+      THETA_SKETCH_ESTIMATE(users), HLL_SKETCH_ESTIMATE(titles, TRUE) FROM daily WHERE device = 'tv' ORDER BY __time => 2.0,2.0; 1.0,1.0
+      SUM(ms) FROM daily WHERE THETA_SKETCH_ESTIMATE(users) > 1                => 300
       tags, COUNT(*) n FROM plays GROUP BY 1 HAVING n > 1 ORDER BY n DESC, 1   => hdr,3; null,2; kids,2
       device FROM plays GROUP BY 1 ORDER BY device NULLS LAST                  => phone; tv; null
       device, GROUPING(device), COUNT(*) FROM plays GROUP BY ROLLUP (device)   => null,0,1; phone,0,2; tv,0,3; null,1,6

@@ -13,6 +13,8 @@ import dev.henge.expression.Flags;
 import dev.henge.expression.MappedCells;
 import dev.henge.expression.Operation;
 import dev.henge.expression.Scalars;
+import dev.henge.expression.SketchEstimate;
+import dev.henge.sketch.SketchType;
 import dev.henge.text.Numerals;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -152,18 +154,21 @@ final class MathFunctions {
     functions.define("human_readable_binary_byte_format", 1, 2, humanReadable(1024, "B", "iB"));
     functions.define("human_readable_decimal_byte_format", 1, 2, humanReadable(1000, "B", "B"));
     functions.define("human_readable_decimal_format", 1, 2, humanReadable(1000, "", ""));
-    functions.define("theta_sketch_estimate", 1, 1, values -> Scalars.toDouble(values[0]));
-    functions.define(
-        "hll_sketch_estimate",
-        1,
-        2,
-        values ->
-            Scalars.unlessNull(
-                Scalars.toDouble(values[0]),
-                estimate ->
-                    values.length > 1 && Scalars.isTrue(values[1])
-                        ? Math.rint(estimate)
-                        : estimate));
+    functions.define("theta_sketch_estimate", 1, 1, new SketchEstimate(SketchType.Family.THETA));
+    functions.special("hll_sketch_estimate", 1, 2, MathFunctions::hllEstimate);
+  }
+
+  private static Expression hllEstimate(Arguments arguments) {
+    Expression estimate = arguments.call(new SketchEstimate(SketchType.Family.HLL), 0);
+    return arguments.all().size() == 1
+        ? estimate
+        : Expression.call(
+            values ->
+                values[0] instanceof Double count && Scalars.isTrue(values[1])
+                    ? (Object) Math.rint(count)
+                    : values[0],
+            estimate,
+            arguments.all().get(1));
   }
 
   /** An operation on one cell, for single values and for columns alike. */

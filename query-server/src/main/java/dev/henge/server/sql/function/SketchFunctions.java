@@ -102,6 +102,25 @@ public final class SketchFunctions {
     return term instanceof Call call && OPTIONS.containsKey(call.name());
   }
 
+  /** Respells the estimates in a term over rows, which unlike the rest are also expressions. */
+  public static Term overRows(Term term) {
+    if (!(term instanceof Call call)) {
+      return term;
+    }
+    String name =
+        switch (call.name()) {
+          case THETA_ESTIMATE -> "theta_sketch_estimate";
+          case HLL_ESTIMATE -> "hll_sketch_estimate";
+          default -> call.name();
+        };
+    if (OPTIONS.containsKey(name)) {
+      throw Refusals.unsupported(
+          "this function of a single row's sketch; aggregate it first, as in DS_GET_QUANTILE(DS_QUANTILES_SKETCH(x), 0.5)");
+    }
+    return Call.of(
+        call.type(), name, call.operands().stream().map(SketchFunctions::overRows).toList());
+  }
+
   /** Writes the post-aggregator, without a name; {@code fieldName} names an aggregated sketch. */
   public static ObjectNode toJson(Term term, Function<Term, String> fieldName) {
     ObjectNode json = Json.MAPPER.createObjectNode();

@@ -3,10 +3,8 @@ package dev.henge.server.sql.translate;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.server.sql.function.ExpressionText;
 import dev.henge.server.sql.function.SketchFunctions;
-import dev.henge.server.sql.plan.Refusals;
 import dev.henge.server.sql.plan.Term;
 import dev.henge.server.sql.plan.Term.Column;
-import dev.henge.server.sql.plan.Terms;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -46,14 +44,6 @@ final class VirtualColumns implements NamedTerms {
   }
 
   private static String text(Term term) {
-    Terms.visit(
-        term,
-        part -> {
-          if (SketchFunctions.isPostAggregator(part)) {
-            throw Refusals.unsupported(
-                "a function of a single row's sketch; aggregate it first, as in THETA_SKETCH_ESTIMATE(DS_THETA(x))");
-          }
-        });
-    return ExpressionText.of(term);
+    return ExpressionText.of(SketchFunctions.overRows(term));
   }
 }

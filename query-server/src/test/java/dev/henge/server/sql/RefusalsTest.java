@@ -36,6 +36,7 @@ class RefusalsTest {
       SELECT APPROX_QUANTILE_DS(users, 0.5) FROM daily          => cannot read a column of type COMPLEX<thetaSketch>
       SELECT DS_THETA(users) FROM daily GROUP BY ROLLUP (device) => a sketch as an intermediate result
       SELECT DS_GET_QUANTILE(scores, 0.5) FROM daily            => aggregate it first
+      SELECT U&'\\00G1'                                         => four hexadecimal digits
       SELECT (SELECT ms FROM plays)                             => gave several rows
       SELECT 1 FROM plays p WHERE EXISTS (SELECT 1 FROM daily WHERE device = p.title) => refers to the query around it
       SELECT ms FROM plays EXCEPT SELECT ms FROM daily          => does not support EXCEPT

@@ -53,6 +53,8 @@ class SqlAnswersTest {
       ms > 199.5 AND ms <= '500'                                 => 3
       ms IN (100, 200.0, -1)                                     => 2
       NOT (ms > score * 100)                                     => 3
+      title = U&'\\5343と千\\+005C0B' OR title IN (u&'C:\\\\', 'x')     => 2
+      title = U&'!0055p' UESCAPE '!'                             => 3
       tags = 'hdr' AND tags = 'kids'                             => 1
       MV_OVERLAP(tags, ARRAY['new', 'kids'])                     => 3
       title LIKE 'U_' OR REGEXP_LIKE(title, '尋$')               => 4

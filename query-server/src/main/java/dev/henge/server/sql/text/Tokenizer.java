@@ -4,11 +4,14 @@ import dev.henge.server.sql.plan.Refusals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Splits a statement, dropping its comments. Judging the grammar is left to the parser. */
 final class Tokenizer {
   private static final int MAX_CHARACTERS = 4 << 20;
   private static final int MAX_NESTING = 100;
+  private static final Pattern ESCAPE_CLAUSE = Pattern.compile("(?i)\\s*UESCAPE\\s*'([^'])'");
 
   private final String sql;
   private int at;
@@ -67,6 +70,9 @@ final class Tokenizer {
   private Token next() {
     int start = at;
     char first = sql.charAt(at);
+    if (sql.regionMatches(true, at, "U&'", 0, 3)) {
+      return unicodeString();
+    }
     Token.Kind kind;
     if (first == '\'' || first == '"') {
       kind = first == '"' ? Token.Kind.QUOTED_NAME : Token.Kind.STRING;
@@ -85,6 +91,28 @@ final class Tokenizer {
       at++;
     }
     return new Token(kind, sql.substring(start, at), start, at);
+  }
+
+  /** Calcite gives such a string a character set that compares with no other, so it is decoded. */
+  private Token unicodeString() {
+    int start = at;
+    at += 2;
+    skipQuoted('\'');
+    String content = sql.substring(start + 3, at - 1).replace("''", "'");
+    char escape = '\\';
+    Matcher clause = ESCAPE_CLAUSE.matcher(sql).region(at, sql.length());
+    if (clause.lookingAt()) {
+      escape = sql.charAt(clause.start(1));
+      at = clause.end();
+    }
+    String decoded = UnicodeEscapes.decode(content, escape);
+    if (decoded == null) {
+      throw new SqlTextException(
+          SqlTextException.Stage.PARSE,
+          "A Unicode escape needs four hexadecimal digits, or a plus sign and six",
+          Span.of(sql, start, at));
+    }
+    return new Token(Token.Kind.STRING, "'" + decoded.replace("'", "''") + "'", start, at);
   }
 
   private void skipQuoted(char quote) {

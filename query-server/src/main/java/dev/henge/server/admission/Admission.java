@@ -7,6 +7,8 @@ import dev.henge.time.Deadline;
 import io.javalin.http.Context;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
@@ -33,7 +35,14 @@ public final class Admission {
 
   /** Runs a query on this thread, once it is its turn. Calls must not be nested. */
   public <T> T run(QueryId id, JsonField context, Function<Deadline, T> query) {
+    return run(id, context, new CompletableFuture<Void>(), query);
+  }
+
+  /** The same for a query that is also cancelled when {@code abandoned} completes. */
+  public <T> T run(
+      QueryId id, JsonField context, CompletionStage<Void> abandoned, Function<Deadline, T> query) {
     Ticket ticket = new Ticket(id, context, lanes);
+    abandoned.thenRun(ticket::cancel);
     tickets.add(ticket);
     try (ticket) {
       ticket.admit();

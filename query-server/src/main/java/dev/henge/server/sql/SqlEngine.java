@@ -22,6 +22,7 @@ import dev.henge.thread.Threads;
 import dev.henge.time.Deadline;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -82,6 +83,20 @@ public final class SqlEngine implements AutoCloseable {
 
   public SqlResult execute(String sql, List<Constant> parameters, SqlSettings settings) {
     return admit(settings, deadline -> execute(sql, parameters, settings, deadline));
+  }
+
+  /** The statement is cancelled when {@code abandoned} completes. */
+  public SqlResult executeUntil(
+      CompletionStage<Void> abandoned,
+      String sql,
+      List<Constant> parameters,
+      SqlSettings settings) {
+    JsonField context = JsonField.root(settings.context());
+    return admission.run(
+        QueryId.of(QueryId.Kind.SQL, context),
+        context,
+        abandoned,
+        deadline -> execute(sql, parameters, settings, deadline));
   }
 
   /** For a statement that has been admitted already. */

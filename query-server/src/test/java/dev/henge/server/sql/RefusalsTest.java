@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -44,6 +46,19 @@ class RefusalsTest {
       """)
   void aMistakeIsNamed(String sql, String message) {
     assertRefused(sql, ErrorCode.INVALID_INPUT, message);
+  }
+
+  @Test
+  void anAbandonedStatementIsCancelled() {
+    assertThatThrownBy(
+            () ->
+                SQL.engine()
+                    .executeUntil(
+                        CompletableFuture.completedFuture(null),
+                        "SELECT SUM(ms) FROM plays",
+                        List.of(),
+                        SqlSettings.DEFAULTS))
+        .hasMessageContaining("Cancelled");
   }
 
   @Test

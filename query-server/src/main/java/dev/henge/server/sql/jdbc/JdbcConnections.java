@@ -8,6 +8,8 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.apache.calcite.avatica.Meta;
 import org.apache.calcite.avatica.NoSuchConnectionException;
 import org.apache.calcite.avatica.NoSuchStatementException;
@@ -33,6 +35,10 @@ final class JdbcConnections {
   private static final class OpenConnection {
     final SqlSettings settings;
     final Map<Integer, OpenStatement> statements = new HashMap<>();
+
+    /** For each statement's latest run, what cancels it by completing. */
+    final Map<Integer, CompletableFuture<Void>> runs = new HashMap<>();
+
     Instant lastUse;
 
     OpenConnection(SqlSettings settings, Instant now) {
@@ -59,7 +65,10 @@ final class JdbcConnections {
   }
 
   synchronized void close(String id) {
-    connections.remove(id);
+    OpenConnection connection = connections.remove(id);
+    if (connection != null) {
+      connection.runs.values().forEach(run -> run.complete(null));
+    }
   }
 
   synchronized SqlSettings settings(String id) {
@@ -86,6 +95,17 @@ final class JdbcConnections {
     return statement;
   }
 
+  /** Returns what completes once the statement or its connection is closed. */
+  synchronized CompletionStage<Void> startRun(Meta.StatementHandle handle) {
+    OpenConnection connection = use(handle.connectionId);
+    if (!connection.statements.containsKey(handle.id)) {
+      return CompletableFuture.completedFuture(null);
+    }
+    CompletableFuture<Void> closed = new CompletableFuture<>();
+    connection.runs.put(handle.id, closed);
+    return closed;
+  }
+
   synchronized void setResult(Meta.StatementHandle handle, @Nullable SqlResult result) {
     Map<Integer, OpenStatement> statements = use(handle.connectionId).statements;
     statements.computeIfPresent(
@@ -103,6 +123,10 @@ final class JdbcConnections {
     OpenConnection connection = connections.get(handle.connectionId);
     if (connection != null) {
       connection.statements.remove(handle.id);
+      CompletableFuture<Void> run = connection.runs.remove(handle.id);
+      if (run != null) {
+        run.complete(null);
+      }
     }
   }
 

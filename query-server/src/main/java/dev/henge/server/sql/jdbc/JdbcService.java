@@ -250,7 +250,11 @@ public final class JdbcService extends MetaImpl {
       int firstFrameRows) {
     SqlSettings settings = connections.settings(handle.connectionId);
     SqlResult result =
-        engine.execute(sql, parameters, maxRows > 0 ? settings.limitedTo(maxRows) : settings);
+        engine.executeUntil(
+            connections.startRun(handle),
+            sql,
+            parameters,
+            maxRows > 0 ? settings.limitedTo(maxRows) : settings);
     return MetaResultSet.create(
         handle.connectionId,
         handle.id,

@@ -33,6 +33,24 @@ class JdbcConnectionsTest {
   }
 
   @Test
+  void closingAStatementOrItsConnectionAbandonsItsRun() {
+    connections.open("c", SqlSettings.DEFAULTS);
+    var first =
+        new Meta.StatementHandle("c", connections.openStatement("c", OpenStatement.NEW), null);
+    var second =
+        new Meta.StatementHandle("c", connections.openStatement("c", OpenStatement.NEW), null);
+    var firstRun = connections.startRun(first);
+    var secondRun = connections.startRun(second);
+
+    connections.closeStatement(first);
+    assertThat(firstRun).isCompleted();
+    assertThat(secondRun).isNotCompleted();
+
+    connections.close("c");
+    assertThat(secondRun).isCompleted();
+  }
+
+  @Test
   void closingAStatementMakesRoomForAnother() {
     connections.open("c", SqlSettings.DEFAULTS);
     int[] ids =

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
+import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import java.util.TreeMap;
@@ -14,12 +15,17 @@ import org.slf4j.LoggerFactory;
  * Turns every failure into Druid's error body, with the fields of both its older and its newer
  * form.
  */
-final class ErrorReplies {
+public final class ErrorReplies {
   private static final Logger LOG = LoggerFactory.getLogger(ErrorReplies.class);
 
   private ErrorReplies() {}
 
-  static void reply(Exception failure, Context request) {
+  public static void route(RoutesConfig routes) {
+    routes.exception(Exception.class, ErrorReplies::reply);
+    routes.exception(HttpResponseException.class, ErrorReplies::reply);
+  }
+
+  private static void reply(Exception failure, Context request) {
     if (failure instanceof HengeException known) {
       reply(known, known.code().status(), request);
     } else if (failure instanceof HttpResponseException refusal && refusal.getStatus() == 413) {

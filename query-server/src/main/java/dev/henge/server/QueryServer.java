@@ -28,7 +28,6 @@ import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
-import io.javalin.http.HttpResponseException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -128,8 +127,7 @@ public final class QueryServer implements AutoCloseable {
     routes.get("/henge/v1/datasources/{name}", json(datasources::status));
     routes.get("/henge/v1/datasources/{name}/segments", json(datasources::segments));
     routes.post("/henge/v1/datasources/{name}/flush", json(datasources::flush));
-    routes.exception(Exception.class, ErrorReplies::reply);
-    routes.exception(HttpResponseException.class, ErrorReplies::reply);
+    ErrorReplies.route(routes);
   }
 
   private static void boundBodies(RoutesConfig routes) {

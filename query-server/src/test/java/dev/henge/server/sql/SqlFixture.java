@@ -15,6 +15,7 @@ import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookup;
 import dev.henge.lookup.Lookups;
 import dev.henge.rollup.RollupTable;
+import dev.henge.server.ErrorReplies;
 import dev.henge.server.admission.Admission;
 import dev.henge.server.sql.http.SqlApi;
 import dev.henge.server.sql.schema.Schemas;
@@ -112,7 +113,11 @@ public final class SqlFixture implements AutoCloseable {
   public String url() {
     if (http == null) {
       http =
-          Javalin.create(config -> new SqlApi(engine, admission).route(config.routes))
+          Javalin.create(
+                  config -> {
+                    ErrorReplies.route(config.routes);
+                    new SqlApi(engine, admission).route(config.routes);
+                  })
               .start("127.0.0.1", 0);
     }
     return "http://127.0.0.1:" + http.port() + "/druid/v2/sql/";

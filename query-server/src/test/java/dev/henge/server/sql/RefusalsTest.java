@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -35,6 +37,8 @@ class RefusalsTest {
       SELECT DATE_TRUNC('eon', __time) FROM plays               => does not know the unit 'eon'
       SELECT APPROX_QUANTILE_DS(users, 0.5) FROM daily          => cannot read a column of type COMPLEX<thetaSketch>
       SELECT DS_THETA(users) FROM daily GROUP BY ROLLUP (device) => a sketch as an intermediate result
+      SELECT DS_GET_QUANTILE(scores, 0.5) FROM daily            => aggregate it first
+      SELECT U&'\\00G1'                                         => four hexadecimal digits
       SELECT (SELECT ms FROM plays)                             => gave several rows
       SELECT 1 FROM plays p WHERE EXISTS (SELECT 1 FROM daily WHERE device = p.title) => refers to the query around it
       SELECT ms FROM plays EXCEPT SELECT ms FROM daily          => does not support EXCEPT
@@ -42,6 +46,19 @@ class RefusalsTest {
       """)
   void aMistakeIsNamed(String sql, String message) {
     assertRefused(sql, ErrorCode.INVALID_INPUT, message);
+  }
+
+  @Test
+  void anAbandonedStatementIsCancelled() {
+    assertThatThrownBy(
+            () ->
+                SQL.engine()
+                    .executeUntil(
+                        CompletableFuture.completedFuture(null),
+                        "SELECT SUM(ms) FROM plays",
+                        List.of(),
+                        SqlSettings.DEFAULTS))
+        .hasMessageContaining("Cancelled");
   }
 
   @Test

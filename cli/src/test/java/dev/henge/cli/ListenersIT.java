@@ -58,6 +58,20 @@ class ListenersIT {
     }
   }
 
+  @Test
+  void malformedKafkaAddressIsExplainedInOneLine(@TempDir Path folder) throws Exception {
+    try (HengeCommand henge =
+        new HengeCommand(
+            "dev",
+            "--data-dir=" + folder,
+            "--port=0",
+            "--connect-port=0",
+            "--bootstrap-servers=127.0.0.1")) {
+      assertThat(henge.awaitExit()).isOne();
+      assertThat(henge.errors()).hasLineCount(1).contains("Kafka at 127.0.0.1");
+    }
+  }
+
   private static HengeCommand dev(Path folder, int kafkaPort) throws IOException {
     return new HengeCommand(
         "dev", "--data-dir=" + folder, "--port=0", "--connect-port=0", "--kafka-port=" + kafkaPort);

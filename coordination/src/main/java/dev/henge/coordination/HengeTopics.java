@@ -8,10 +8,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -31,7 +33,7 @@ public final class HengeTopics {
   private HengeTopics() {}
 
   public static void ensure(Installation installation) {
-    Admin admin = Admin.create(installation.kafka());
+    Admin admin = connect(installation);
     try {
       short replicas = replicationFactor(admin);
       // A lost piece is sent again, so the sealed topic is only a conveyor.
@@ -50,6 +52,28 @@ public final class HengeTopics {
       }
     } finally {
       admin.close(Duration.ZERO);
+    }
+  }
+
+  /** This is a process's first call to Kafka, and so where a wrong address shows. */
+  private static Admin connect(Installation installation) {
+    Admin admin = null;
+    try {
+      admin = Admin.create(installation.kafka());
+      KafkaCalls.await(admin.describeCluster().nodes(), "listing its brokers");
+      return admin;
+    } catch (KafkaException | HengeException e) {
+      if (admin != null) {
+        admin.close(Duration.ZERO);
+      }
+      Throwable reason = e instanceof KafkaException && e.getCause() != null ? e.getCause() : e;
+      throw new HengeException(
+          ErrorCode.UNAVAILABLE,
+          "Cannot connect to Kafka at %s. %s"
+              .formatted(
+                  installation.kafka().get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG),
+                  reason.getMessage()),
+          e);
     }
   }
 

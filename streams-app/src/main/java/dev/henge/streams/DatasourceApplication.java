@@ -139,7 +139,8 @@ final class DatasourceApplication implements AutoCloseable {
         Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 20_000),
         Map.entry(StreamsConfig.RECEIVE_BUFFER_CONFIG, 1 << 20),
         Map.entry(StreamsConfig.SEND_BUFFER_CONFIG, 1 << 20),
-        Map.entry(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 5_000),
+        // Fetch limits count compressed bytes, so only this bounds the heap that a poll takes.
+        Map.entry(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 500),
         Map.entry(
             StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
             4 << 20),

@@ -153,6 +153,11 @@ final class DatasourceApplication implements AutoCloseable {
         Map.entry(
             StreamsConfig.restoreConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
             8 << 20),
+        // When a transaction's first batch must be retried, the broker refuses those sent behind it
+        // and logs errors. Larger batches make up for sending one request at a time.
+        Map.entry(
+            StreamsConfig.producerPrefix(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION), 1),
+        Map.entry(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024),
         // A new owner that cannot fence a crashed transaction waits this long, and queries wait
         // with it.
         Map.entry(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 30_000));

@@ -17,11 +17,12 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    DevCluster cluster = DevCluster.start(options);
-    System.out.println(cluster.greeting());
-    Demo demo = cluster.adopt(new Demo(cluster.url(), cluster.installation()));
-    demo.start(System.out);
-    cluster.awaitStop();
+    DevCluster.run(
+        options,
+        cluster -> {
+          System.out.println(cluster.greeting());
+          cluster.adopt(new Demo(cluster.url(), cluster.installation())).start(System.out);
+        });
     return 0;
   }
 }

@@ -16,9 +16,7 @@ final class DevCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    DevCluster cluster = DevCluster.start(options);
-    System.out.println(cluster.greeting());
-    cluster.awaitStop();
+    DevCluster.run(options, cluster -> System.out.println(cluster.greeting()));
     return 0;
   }
 }

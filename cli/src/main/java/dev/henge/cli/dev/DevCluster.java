@@ -39,6 +39,8 @@ public final class DevCluster {
   private final Installation installation;
   private final Deque<AutoCloseable> running = new ArrayDeque<>();
   private final CountDownLatch stopped = new CountDownLatch(1);
+  private volatile boolean isStarting = true;
+  private volatile boolean isStopping;
 
   private DevCluster(DevOptions options) {
     this.options = options;
@@ -55,12 +57,30 @@ public final class DevCluster {
             Map.of(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers), options.topicPrefix);
   }
 
-  /** Returns once queries and specs are served. */
-  public static DevCluster start(DevOptions options) throws IOException, InterruptedException {
+  /** What a command does once queries and specs are served. */
+  public interface WhenReady {
+    void accept(DevCluster cluster) throws IOException, InterruptedException;
+  }
+
+  /** Returns once the cluster has stopped. */
+  public static void run(DevOptions options, WhenReady whenReady)
+      throws IOException, InterruptedException {
     DevCluster cluster = new DevCluster(options);
     Runtime.getRuntime().addShutdownHook(new Thread(cluster::stop, "henge-stop"));
-    cluster.startRoles();
-    return cluster;
+    try {
+      try {
+        cluster.startRoles();
+      } finally {
+        cluster.isStarting = false;
+      }
+      whenReady.accept(cluster);
+    } catch (IOException | RuntimeException e) {
+      // Work that Ctrl-C cuts short has not failed.
+      if (!cluster.isStopping) {
+        throw e;
+      }
+    }
+    cluster.stopped.await();
   }
 
   public URI url() {
@@ -85,10 +105,6 @@ public final class DevCluster {
   public synchronized <T extends AutoCloseable> T adopt(T part) {
     running.push(part);
     return part;
-  }
-
-  public void awaitStop() throws InterruptedException {
-    stopped.await();
   }
 
   static Properties defaults(String resource) throws IOException {
@@ -135,6 +151,12 @@ public final class DevCluster {
   }
 
   private synchronized void stop() {
+    isStopping = true;
+    if (isStarting) {
+      // Closing a part would fail, noisily, the one that is starting on top of it. So the process
+      // ends as in a crash, from which every role recovers.
+      return;
+    }
     while (!running.isEmpty()) {
       try {
         running.pop().close();

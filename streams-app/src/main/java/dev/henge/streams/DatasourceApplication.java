@@ -139,7 +139,8 @@ final class DatasourceApplication implements AutoCloseable {
         Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 20_000),
         Map.entry(StreamsConfig.RECEIVE_BUFFER_CONFIG, 1 << 20),
         Map.entry(StreamsConfig.SEND_BUFFER_CONFIG, 1 << 20),
-        Map.entry(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 5_000),
+        // Fetch limits count compressed bytes, so only this bounds the heap that a poll takes.
+        Map.entry(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 500),
         Map.entry(
             StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
             4 << 20),
@@ -152,6 +153,11 @@ final class DatasourceApplication implements AutoCloseable {
         Map.entry(
             StreamsConfig.restoreConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
             8 << 20),
+        // When a transaction's first batch must be retried, the broker refuses those sent behind it
+        // and logs errors. Larger batches make up for sending one request at a time.
+        Map.entry(
+            StreamsConfig.producerPrefix(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION), 1),
+        Map.entry(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024),
         // A new owner that cannot fence a crashed transaction waits this long, and queries wait
         // with it.
         Map.entry(StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG), 30_000));

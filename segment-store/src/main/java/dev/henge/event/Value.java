@@ -116,7 +116,8 @@ public final class Value {
       return plain;
     }
     BigDecimal value = asDecimal("a long");
-    if (!Numerals.isLong(value)) {
+    // A double that is not plain has a fraction, or is so large that it has lost digits.
+    if (kind == Kind.DOUBLE || !Numerals.isLong(value)) {
       throw unreadable("a long");
     }
     return value.longValue();

@@ -7,6 +7,7 @@ import dev.henge.error.HengeException;
 import dev.henge.segment.SegmentReader;
 import dev.henge.storage.DeepStorage;
 import java.io.IOException;
+import java.lang.ref.SoftReference;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -81,11 +82,14 @@ public final class SegmentCache {
 
   /** Lets one thread load a segment while others load other segments. */
   private final class Entry {
-    private @Nullable Table table;
+    /** An open segment takes heap for each column, and can be opened again from its local copy. */
+    private SoftReference<@Nullable Table> opened = new SoftReference<>(null);
 
     synchronized Table table(PublishedSegment segment) {
+      Table table = opened.get();
       if (table == null) {
         table = load(segment);
+        opened = new SoftReference<>(table);
       }
       return table;
     }

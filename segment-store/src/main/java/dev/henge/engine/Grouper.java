@@ -122,7 +122,7 @@ record Grouper(
   }
 
   /** Only a datasource's stored columns come back in later queries. */
-  private SharedDictionaries.Shared sharedIds(Query.Scope scope, Expression input) {
+  SharedDictionaries.Shared sharedIds(Query.Scope scope, Expression input) {
     return data.isStored()
             && scope.source() instanceof Source.Named named
             && input instanceof Expression.Identifier column

@@ -54,7 +54,9 @@ final class ValueCounts {
                 grouper.dictionaries(),
                 grouper.budget())
             .group(
-                scope.narrowedBy(new Filter.Match(input, predicate)),
+                scope.narrowedBy(
+                    new Filter.Match(
+                        input, new SharedVerdicts(predicate, grouper.sharedIds(scope, input)))),
                 List.of(new DimensionSpec(input, "value", ValueType.STRING)),
                 SUM_OF_WEIGHTS);
     // A row with several values brings along those that do not match.

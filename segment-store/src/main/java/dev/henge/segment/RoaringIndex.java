@@ -14,6 +14,7 @@ import org.roaringbitmap.buffer.MappeableContainerPointer;
 
 /** A Roaring bitmap of rows for each dictionary id, in Roaring's portable format. */
 record RoaringIndex(Blocks bitmaps) implements BitmapIndex.Counted {
+  private static final int COOKIE_WITH_RUNS = 12_347;
   private static final int CONTAINER_WORDS = 1024;
 
   /** Opening one bitmap costs about as much as scanning this many rows. */
@@ -66,9 +67,19 @@ record RoaringIndex(Blocks bitmaps) implements BitmapIndex.Counted {
     return words;
   }
 
+  /** Adds up the counts in the bitmap's header, which is several times quicker than opening it. */
   @Override
   public int rowCount(int id) {
-    return new ImmutableRoaringBitmap(bitmaps.view(id)).getCardinality();
+    ByteBuffer bytes = bitmaps.bytes();
+    int start = (int) bitmaps.starts().get(id);
+    boolean hasRuns = bytes.getChar(start) == COOKIE_WITH_RUNS;
+    int containers = hasRuns ? bytes.getChar(start + 2) + 1 : bytes.getInt(start + 4);
+    int keysAndCounts = start + 4 + (hasRuns ? (containers + 7) / 8 : 4);
+    int rows = 0;
+    for (int i = 0; i < containers; i++) {
+      rows += bytes.getChar(keysAndCounts + 4 * i + 2) + 1;
+    }
+    return rows;
   }
 
   private void markRows(int id, long[] words) {

@@ -81,9 +81,12 @@ final class EmbeddedConnect implements AutoCloseable {
     }
   }
 
+  /**
+   * Waits for the shutdown hook that Connect registers for itself. A second call of its {@code
+   * stop} would end that wait at once, and the broker would go while the worker still needs it.
+   */
   @Override
   public void close() {
-    worker.stop();
     worker.awaitStop();
   }
 }

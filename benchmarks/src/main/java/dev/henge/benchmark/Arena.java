@@ -15,6 +15,7 @@ import dev.henge.benchmark.process.HengeProcess;
 import dev.henge.benchmark.shape.EventShape;
 import dev.henge.benchmark.shape.FramedAvro;
 import dev.henge.benchmark.workload.EventTopic;
+import dev.henge.benchmark.workload.Feed;
 import dev.henge.benchmark.workload.Kafka;
 import dev.henge.benchmark.workload.Totals;
 import dev.henge.benchmark.workload.Workload;
@@ -83,7 +84,7 @@ final class Arena implements AutoCloseable {
     return workDirectory.resolve(name + ".log");
   }
 
-  EventTopic topic(Workload events) {
+  EventTopic topic(Feed events) {
     if (options.hengeUrl != null && options.bootstrapServers == null) {
       throw new BenchFailure(
           "The Henge at %s must read %s. Name its Kafka with --bootstrap-servers."
@@ -104,7 +105,7 @@ final class Arena implements AutoCloseable {
   }
 
   /** Empty when the run has no Druid. */
-  Optional<Druid> druid(Workload events) {
+  Optional<Druid> druid(Feed events) {
     URI queryUrl = options.druidUrl;
     if (queryUrl == null) {
       return Optional.empty();
@@ -121,7 +122,7 @@ final class Arena implements AutoCloseable {
   }
 
   /** The run's one Henge, which is started on first use. */
-  Henge henge(Workload events) {
+  Henge henge(Feed events) {
     if (hengeApi == null) {
       hengeApi = connect(Henge.NAME, options.hengeUrl == null ? startHenge() : options.hengeUrl);
     }

@@ -11,6 +11,7 @@ import dev.henge.benchmark.http.HttpApi;
 import dev.henge.benchmark.process.CpuMeter;
 import dev.henge.benchmark.process.DruidProcesses;
 import dev.henge.benchmark.workload.EventTopic;
+import dev.henge.benchmark.workload.Feed;
 import dev.henge.benchmark.workload.Totals;
 import dev.henge.benchmark.workload.Workload;
 import java.nio.file.Path;
@@ -40,14 +41,14 @@ public final class Druid {
 
   private final HttpApi broker;
   private final DruidCluster cluster;
-  private final Workload workload;
+  private final Feed feed;
   private final String datasourcePrefix;
 
-  public Druid(HttpApi broker, HttpApi overlord, Workload workload) {
+  public Druid(HttpApi broker, HttpApi overlord, Feed feed) {
     this.broker = broker;
     this.cluster = new DruidCluster(overlord);
-    this.workload = workload;
-    this.datasourcePrefix = workload.name() + "_";
+    this.feed = feed;
+    this.datasourcePrefix = feed.name() + "_";
   }
 
   public String newDatasource() {
@@ -63,7 +64,7 @@ public final class Druid {
 
   public boolean canReadWorkload() {
     Optional<String> missing =
-        workload.shape().druidExtension().filter(extension -> !cluster.hasExtension(extension));
+        feed.druidExtension().filter(extension -> !cluster.hasExtension(extension));
     missing.ifPresent(
         extension -> Progress.say("Druid sits this one out: it lacks " + extension + "."));
     return missing.isEmpty();
@@ -91,7 +92,7 @@ public final class Druid {
   /** Runs a batch task on a JSON Lines file that Druid can see, until its rows can be queried. */
   public Cost load(String datasource, Path file, DruidProcesses processes) {
     Progress.say("Druid is loading into " + datasource + "...");
-    ObjectNode task = workload.spec(datasource, "").put("type", "index_parallel");
+    ObjectNode task = feed.spec(datasource, "").put("type", "index_parallel");
     task.withObject("/spec/tuningConfig").put("type", "index_parallel");
     JsonNode format = task.at("/spec/ioConfig/inputFormat");
     ObjectNode io = task.withObject("/spec").putObject("ioConfig").put("type", "index_parallel");
@@ -128,8 +129,8 @@ public final class Druid {
    */
   public Cost compact(String datasource, DruidProcesses processes) {
     Progress.say("Druid is compacting...");
-    Instant middle = Workload.START.plus(Duration.ofHours(workload.hours() / 2));
-    Instant end = Workload.START.plus(Duration.ofHours(workload.hours()));
+    Instant middle = Workload.START.plus(Duration.ofHours(feed.hours() / 2));
+    Instant end = Workload.START.plus(Duration.ofHours(feed.hours()));
     List<ObjectNode> tasks = new ArrayList<>(List.of(compaction(datasource, middle, end)));
     if (middle.isAfter(Workload.START)) {
       tasks.add(compaction(datasource, Workload.START, middle));
@@ -151,7 +152,7 @@ public final class Druid {
     cluster.startSupervisor(spec);
     Await.untilCount(
         "Druid, which needs two free task slots, to read the topic",
-        workload.eventCount(),
+        feed.eventCount(),
         () -> {
           cpu.sample();
           return cluster.eventsRead(datasource);
@@ -196,7 +197,7 @@ public final class Druid {
   }
 
   private ObjectNode spec(String datasource, EventTopic topic) {
-    ObjectNode spec = workload.spec(datasource, topic.name());
+    ObjectNode spec = feed.spec(datasource, topic.name());
     // With the default delays Druid would idle before it starts reading, and again before it stops.
     spec.withObject("/spec/ioConfig")
         .put("startDelay", "PT0S")

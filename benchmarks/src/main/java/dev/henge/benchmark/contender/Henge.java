@@ -9,7 +9,7 @@ import dev.henge.benchmark.process.CpuMeter;
 import dev.henge.benchmark.process.LoadProcess;
 import dev.henge.benchmark.process.PeakMemory;
 import dev.henge.benchmark.workload.EventTopic;
-import dev.henge.benchmark.workload.Workload;
+import dev.henge.benchmark.workload.Feed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,15 +26,15 @@ public final class Henge {
 
   private final HttpApi api;
   private final Optional<ProcessHandle> process;
-  private final Workload workload;
+  private final Feed feed;
   private final String datasource;
 
   /** Without a process, only wall time is measured. */
-  public Henge(HttpApi api, Optional<ProcessHandle> process, Workload workload) {
+  public Henge(HttpApi api, Optional<ProcessHandle> process, Feed feed) {
     this.api = api;
     this.process = process;
-    this.workload = workload;
-    datasource = workload.name();
+    this.feed = feed;
+    datasource = feed.name();
   }
 
   public boolean holdsDatasource() {
@@ -43,7 +43,7 @@ public final class Henge {
 
   public Cost ingest(EventTopic topic) {
     Progress.say("Henge is ingesting...");
-    ObjectNode spec = workload.spec(datasource, topic.name());
+    ObjectNode spec = feed.spec(datasource, topic.name());
     return measure(
         () -> {
           api.post(SUPERVISORS, spec);
@@ -59,7 +59,7 @@ public final class Henge {
     Progress.say("Henge is loading...");
     Path spec = file.resolveSibling(datasource + ".spec.json");
     try {
-      Files.writeString(spec, workload.spec(datasource, datasource).toString());
+      Files.writeString(spec, feed.spec(datasource, datasource).toString());
     } catch (IOException e) {
       throw new BenchFailure("Cannot write " + spec, e);
     }

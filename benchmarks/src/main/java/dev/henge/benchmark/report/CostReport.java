@@ -3,7 +3,7 @@ package dev.henge.benchmark.report;
 import static dev.henge.benchmark.report.MarkdownTable.figure;
 
 import dev.henge.benchmark.contender.Cost;
-import dev.henge.benchmark.workload.Workload;
+import dev.henge.benchmark.workload.Feed;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -14,18 +14,18 @@ public final class CostReport {
   private CostReport() {}
 
   /** Only here has Henge's process done nothing else, so that its peak memory is the job's. */
-  public static String ofIngestion(Workload workload, List<Cost> costs) {
+  public static String ofIngestion(Feed feed, List<Cost> costs) {
     String memory =
         costs.get(0).peakResidentBytes().stream()
             .mapToObj(
                 bytes ->
                     "- Henge's peak resident memory is %s MB.\n".formatted(figure(bytes / 1e6, 0)))
             .collect(Collectors.joining());
-    return of("Ingestion", workload, costs) + memory;
+    return of("Ingestion", feed, costs) + memory;
   }
 
   /** Sets the first cost against each of the others. */
-  public static String of(String job, Workload workload, List<Cost> costs) {
+  public static String of(String job, Feed feed, List<Cost> costs) {
     MarkdownTable table =
         new MarkdownTable(
             List.of(
@@ -42,13 +42,13 @@ public final class CostReport {
           List.of(
               cost.system(),
               figure(wallSeconds, 1),
-              figure(workload.eventCount() / wallSeconds, 0),
+              figure(feed.eventCount() / wallSeconds, 0),
               figure(cost.cpuTime().map(CostReport::seconds), 1),
-              figure(microsPerEvent(cost, workload), 2),
+              figure(microsPerEvent(cost, feed), 2),
               figure((double) cost.storedRows(), 0),
               figure(cost.storedBytes() / 1e6, 1)));
     }
-    StringBuilder report = new StringBuilder("## " + job + ": " + workload + "\n\n" + table + "\n");
+    StringBuilder report = new StringBuilder("## " + job + ": " + feed + "\n\n" + table + "\n");
     report.append(
         "- Each system's totals equal the generator's. The broker's CPU is in no figure.\n");
     costs.stream().skip(1).forEach(rival -> report.append(ratios(costs.get(0), rival)));
@@ -70,8 +70,8 @@ public final class CostReport {
     return figure(seconds(rival) / seconds(baseline), 2) + "x";
   }
 
-  static Optional<Double> microsPerEvent(Cost cost, Workload workload) {
-    return cost.cpuTime().map(cpu -> seconds(cpu) * 1e6 / workload.eventCount());
+  static Optional<Double> microsPerEvent(Cost cost, Feed feed) {
+    return cost.cpuTime().map(cpu -> seconds(cpu) * 1e6 / feed.eventCount());
   }
 
   static double seconds(Duration duration) {

@@ -9,27 +9,27 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A table of names and figures, padded so that it also reads well in a terminal. */
-final class MarkdownTable {
+public final class MarkdownTable {
   private final List<List<String>> rows = new ArrayList<>();
 
-  MarkdownTable(List<String> headings) {
+  public MarkdownTable(List<String> headings) {
     rows.add(headings);
   }
 
   /** A figure with thousands separators, or an empty cell. */
-  static String figure(OptionalDouble value, int decimals) {
+  public static String figure(OptionalDouble value, int decimals) {
     return value.isPresent() ? figure(value.getAsDouble(), decimals) : "";
   }
 
-  static String figure(Optional<Double> value, int decimals) {
+  public static String figure(Optional<Double> value, int decimals) {
     return value.map(present -> figure(present, decimals)).orElse("");
   }
 
-  static String figure(double value, int decimals) {
+  public static String figure(double value, int decimals) {
     return String.format(Locale.ROOT, "%,." + decimals + "f", value);
   }
 
-  void add(List<String> cells) {
+  public void add(List<String> cells) {
     rows.add(cells);
   }
 

@@ -4,7 +4,7 @@ import static dev.henge.benchmark.report.MarkdownTable.figure;
 
 import dev.henge.benchmark.race.QueryTimes;
 import dev.henge.benchmark.workload.DashboardQuery;
-import dev.henge.benchmark.workload.Workload;
+import dev.henge.benchmark.workload.Feed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -18,11 +18,7 @@ public final class QueryReport {
 
   /** Sets the system that was timed first against each of the others. */
   public static String render(
-      String title,
-      Workload workload,
-      List<DashboardQuery> queries,
-      QueryTimes times,
-      List<String> notes) {
+      String title, Feed feed, List<DashboardQuery> queries, QueryTimes times, List<String> notes) {
     List<String> systems = times.systems();
     String baseline = systems.get(0);
     List<Column> columns = new ArrayList<>();
@@ -43,7 +39,7 @@ public final class QueryReport {
     return "## "
         + title
         + ": "
-        + workload
+        + feed
         + "\n\n"
         + table
         + "\n"

@@ -3,13 +3,10 @@ package dev.henge.benchmark.workload;
 import dev.henge.benchmark.harness.Await;
 import dev.henge.benchmark.harness.BenchFailure;
 import dev.henge.benchmark.harness.Progress;
-import dev.henge.cli.demo.AdEvent;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -21,16 +18,15 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** A topic that holds exactly one workload's events. */
+/** A topic that holds exactly one feed's events. */
 public record EventTopic(String bootstrapServers, String name) {
-  private static final int PARTITIONS = 2;
 
-  /** Fills the workload's topic, unless an earlier run has left it complete. */
-  public static EventTopic prepare(Kafka kafka, Workload workload) {
-    EventTopic topic = new EventTopic(kafka.bootstrapServers(), workload.name());
+  /** Fills the feed's topic, unless an earlier run has left it complete. */
+  public static EventTopic prepare(Kafka kafka, Feed feed) {
+    EventTopic topic = new EventTopic(kafka.bootstrapServers(), feed.name());
     if (kafka.topics().contains(topic.name)) {
       if (topic.sumOffsets(kafka, OffsetSpec.earliest()) == 0
-          && topic.sumOffsets(kafka, OffsetSpec.latest()) == workload.eventCount()) {
+          && topic.sumOffsets(kafka, OffsetSpec.latest()) == feed.eventCount()) {
         Progress.say("Reusing topic " + topic.name);
         return topic;
       }
@@ -40,30 +36,19 @@ public record EventTopic(String bootstrapServers, String name) {
     }
     Progress.say("Filling topic " + topic.name + "...");
     NewTopic definition =
-        new NewTopic(topic.name, Optional.of(PARTITIONS), Optional.empty())
+        new NewTopic(topic.name, Optional.of(Feed.PARTITIONS), Optional.empty())
             .configs(Map.of(TopicConfig.RETENTION_MS_CONFIG, "-1"));
     kafka.ask(admin -> admin.createTopics(List.of(definition)).all());
     // The first batches would otherwise race the new partitions' leaders.
     Await.until("topic " + topic.name, () -> kafka.topics().contains(topic.name));
     topic.sumOffsets(kafka, OffsetSpec.latest());
-    topic.fill(workload);
+    topic.fill(feed);
     return topic;
-  }
-
-  /**
-   * Keeps the events of one rolled-up row together, so that a system which rolls up each partition
-   * alone can reach perfect rollup. The minute is part of the key because the most popular
-   * placement would otherwise unbalance the partitions.
-   */
-  static int partitionOf(AdEvent event) {
-    AdEvent.Placement placement = event.placement();
-    long key = 31 * Workload.minuteOf(event) + Objects.hash(placement.creative(), placement.city());
-    return new SplittableRandom(key).nextInt(PARTITIONS);
   }
 
   private long sumOffsets(Kafka kafka, OffsetSpec which) {
     Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-    for (int partition = 0; partition < PARTITIONS; partition++) {
+    for (int partition = 0; partition < Feed.PARTITIONS; partition++) {
       request.put(new TopicPartition(name, partition), which);
     }
     return kafka.ask(admin -> admin.listOffsets(request).all()).values().stream()
@@ -73,7 +58,7 @@ public record EventTopic(String bootstrapServers, String name) {
 
   // Failures arrive through the callback.
   @SuppressWarnings("FutureReturnValueIgnored")
-  private void fill(Workload workload) {
+  private void fill(Feed feed) {
     Map<String, Object> settings =
         Map.of(
             ProducerConfig.BOOTSTRAP_SERVERS_CONFIG,
@@ -87,14 +72,12 @@ public record EventTopic(String bootstrapServers, String name) {
     AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
     try (var producer =
         new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
-      workload
-          .events()
-          .takeWhile(event -> failure.get() == null)
+      feed.messages()
+          .takeWhile(message -> failure.get() == null)
           .forEach(
-              event ->
+              message ->
                   producer.send(
-                      new ProducerRecord<>(
-                          name, partitionOf(event), null, workload.shape().encode(event)),
+                      new ProducerRecord<>(name, message.partition(), null, message.value()),
                       (metadata, error) -> failure.compareAndSet(null, error)));
     }
     Exception error = failure.get();

@@ -6,23 +6,22 @@ import dev.henge.benchmark.shape.EventShape;
 import dev.henge.benchmark.shape.FlatJson;
 import dev.henge.cli.demo.AdEvent;
 import dev.henge.cli.demo.AdEvents;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import java.util.zip.CRC32;
 
 /** A repeatable stream of ad events, spread evenly over some hours. */
-public record Workload(long eventCount, int hours, long seed, EventShape shape) {
+public record Workload(long eventCount, int hours, long seed, EventShape shape) implements Feed {
   /** Every query covers these 30 days, which so bound a workload's length. */
   public static final Instant START = Instant.parse("2026-04-24T00:00:00Z");
 
   public static final Instant END = START.plus(Duration.ofDays(30));
   public static final String INTERVAL = START + "/" + END;
-
-  private static final int FINGERPRINT_EVENTS = 1_000;
 
   public Workload {
     long maxHours = Duration.between(START, END).toHours();
@@ -38,7 +37,7 @@ public record Workload(long eventCount, int hours, long seed, EventShape shape) 
     this(eventCount, hours, seed, new FlatJson());
   }
 
-  /** The supervisor spec, which is the same for every system. */
+  @Override
   public ObjectNode spec(String datasource, String topic) {
     ObjectNode spec = AdEvents.spec(datasource, topic);
     shape.adapt(spec);
@@ -56,23 +55,31 @@ public record Workload(long eventCount, int hours, long seed, EventShape shape) 
                 generator.nextEvent(startMillis + (long) (index * millisPerEvent), startMillis));
   }
 
-  /**
-   * Names the topic, datasources and files made from this workload. It ends in a checksum of the
-   * spec and the first events, so that nothing is reused after either has changed.
-   */
-  public String name() {
-    CRC32 fingerprint = new CRC32();
-    fingerprint.update(
-        spec("", "").at("/spec/dataSchema").toString().getBytes(StandardCharsets.UTF_8));
-    events().limit(FINGERPRINT_EVENTS).forEach(event -> fingerprint.update(shape.encode(event)));
+  @Override
+  public Stream<Message> messages() {
+    return events().map(event -> new Message(partitionOf(event), shape.encode(event)));
+  }
+
+  @Override
+  public String stem() {
     return String.format(
-        Locale.ROOT,
-        "ads_%s_%d_%dh_seed%d_%08x",
-        shape.name(),
-        eventCount,
-        hours,
-        seed,
-        fingerprint.getValue());
+        Locale.ROOT, "ads_%s_%d_%dh_seed%d", shape.name(), eventCount, hours, seed);
+  }
+
+  @Override
+  public Optional<String> druidExtension() {
+    return shape.druidExtension();
+  }
+
+  /**
+   * Keeps the events of one rolled-up row together, so that a system which rolls up each partition
+   * alone can reach perfect rollup. The minute is part of the key because the most popular
+   * placement would otherwise unbalance the partitions.
+   */
+  static int partitionOf(AdEvent event) {
+    AdEvent.Placement placement = event.placement();
+    long key = 31 * minuteOf(event) + Objects.hash(placement.creative(), placement.city());
+    return new SplittableRandom(key).nextInt(PARTITIONS);
   }
 
   /** The start of the minute into which the event is rolled up. */

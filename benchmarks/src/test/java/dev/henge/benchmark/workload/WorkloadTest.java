@@ -28,9 +28,9 @@ class WorkloadTest {
             .collect(
                 Collectors.groupingBy(
                     event -> List.of(Workload.minuteOf(event), event.placement()),
-                    Collectors.mapping(EventTopic::partitionOf, Collectors.toSet())));
+                    Collectors.mapping(Workload::partitionOf, Collectors.toSet())));
     assertThat(partitionsByRow.values()).allMatch(partitions -> partitions.size() == 1);
-    assertThat(workload.events().mapToInt(EventTopic::partitionOf).average().orElseThrow())
+    assertThat(workload.events().mapToInt(Workload::partitionOf).average().orElseThrow())
         .isCloseTo(0.5, within(0.05));
   }
 }

@@ -1,5 +1,7 @@
 package dev.henge.benchmark;
 
+import dev.henge.benchmark.arena.Arena;
+import dev.henge.benchmark.arena.ArenaOptions;
 import dev.henge.benchmark.contender.Cost;
 import dev.henge.benchmark.contender.Druid;
 import dev.henge.benchmark.contender.Henge;
@@ -54,7 +56,9 @@ final class IngestCommand implements Runnable {
     try (Arena arena = new Arena(options)) {
       List<Workload> shaped =
           shapes(arena).stream()
-              .map(shape -> new Workload(shapeEvents / shape.weight(), 1, options.seed, shape))
+              .map(
+                  shape ->
+                      new Workload(shapeEvents / shape.weight(), 1, arena.workload().seed(), shape))
               .toList();
       // Druid goes first, so that no Henge is running while it is measured.
       Optional<Druid> druid = arena.druid(arena.workload());

@@ -1,5 +1,7 @@
 package dev.henge.benchmark;
 
+import dev.henge.benchmark.arena.Arena;
+import dev.henge.benchmark.arena.ArenaOptions;
 import dev.henge.benchmark.contender.Cost;
 import dev.henge.benchmark.contender.Henge;
 import dev.henge.benchmark.harness.BenchFailure;

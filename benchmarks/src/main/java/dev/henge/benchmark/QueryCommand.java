@@ -1,5 +1,7 @@
 package dev.henge.benchmark;
 
+import dev.henge.benchmark.arena.Arena;
+import dev.henge.benchmark.arena.ArenaOptions;
 import dev.henge.benchmark.contender.Contender;
 import dev.henge.benchmark.contender.Druid;
 import dev.henge.benchmark.contender.DuckDb;

@@ -1,4 +1,4 @@
-package dev.henge.benchmark;
+package dev.henge.benchmark.arena;
 
 import java.net.URI;
 import java.nio.file.Path;
@@ -9,7 +9,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** The options that every race takes. */
-final class ArenaOptions {
+public final class ArenaOptions {
   @Option(
       names = "--events",
       paramLabel = "N",
@@ -69,11 +69,11 @@ final class ArenaOptions {
       description = "Holds logs, and what later runs reuse (default: ~/.cache/henge/bench).")
   Path workDirectory = Path.of(System.getProperty("user.home"), ".cache", "henge", "bench");
 
-  ArenaOptions() {
+  public ArenaOptions() {
     this(10_000_000, 6);
   }
 
-  ArenaOptions(long defaultEvents, int defaultHours) {
+  public ArenaOptions(long defaultEvents, int defaultHours) {
     events = defaultEvents;
     hours = defaultHours;
   }

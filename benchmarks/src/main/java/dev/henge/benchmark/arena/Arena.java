@@ -1,4 +1,4 @@
-package dev.henge.benchmark;
+package dev.henge.benchmark.arena;
 
 import dev.henge.benchmark.contender.Cost;
 import dev.henge.benchmark.contender.Druid;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * Brings the systems up and loads a workload into each, one at a time. Whatever it hands out holds
  * the generator's totals. Closing it stops what it started.
  */
-final class Arena implements AutoCloseable {
+public final class Arena implements AutoCloseable {
   private final ArenaOptions options;
   private final Workload workload;
   private final Path workDirectory;
@@ -46,7 +46,7 @@ final class Arena implements AutoCloseable {
   private @Nullable HttpApi hengeApi;
   private Optional<ProcessHandle> hengeProcess = Optional.empty();
 
-  Arena(ArenaOptions options) {
+  public Arena(ArenaOptions options) {
     if (options.druidUrl == null
         && (options.druidSupervisorUrl != null || !options.druidPids.isEmpty())) {
       throw new BenchFailure("--druid-supervisor-url and --druid-pids need --druid-url.");
@@ -62,17 +62,17 @@ final class Arena implements AutoCloseable {
     avro = cleanup.closing(new FramedAvro());
   }
 
-  Cleanup cleanup() {
+  public Cleanup cleanup() {
     return cleanup;
   }
 
   /** The shape whose registry the started Henge knows. */
-  EventShape avro() {
+  public EventShape avro() {
     return avro;
   }
 
   /** A folder that is deleted when the run ends. */
-  Path scratchFolder() {
+  public Path scratchFolder() {
     try {
       return Files.createDirectories(workDirectory.resolve(runName));
     } catch (IOException e) {
@@ -80,11 +80,11 @@ final class Arena implements AutoCloseable {
     }
   }
 
-  Path log(String name) {
+  public Path log(String name) {
     return workDirectory.resolve(name + ".log");
   }
 
-  EventTopic topic(Feed events) {
+  public EventTopic topic(Feed events) {
     if (options.hengeUrl != null && options.bootstrapServers == null) {
       throw new BenchFailure(
           "The Henge at %s must read %s. Name its Kafka with --bootstrap-servers."
@@ -93,19 +93,19 @@ final class Arena implements AutoCloseable {
     return EventTopic.prepare(kafka(), events);
   }
 
-  Workload workload() {
+  public Workload workload() {
     return workload;
   }
 
   /** The ingestions that this run has measured, Henge's first. */
-  List<Cost> ingestions() {
+  public List<Cost> ingestions() {
     return ingestions.stream()
         .sorted(Comparator.comparing(ingestion -> !ingestion.system().equals(Henge.NAME)))
         .toList();
   }
 
   /** Empty when the run has no Druid. */
-  Optional<Druid> druid(Feed events) {
+  public Optional<Druid> druid(Feed events) {
     URI queryUrl = options.druidUrl;
     if (queryUrl == null) {
       return Optional.empty();
@@ -115,14 +115,14 @@ final class Arena implements AutoCloseable {
         new Druid(connect(Druid.NAME, queryUrl), connect(Druid.NAME, supervisorUrl), events));
   }
 
-  DruidProcesses druidProcesses() {
+  public DruidProcesses druidProcesses() {
     return options.druidPids.isEmpty()
         ? DruidProcesses.serving(Objects.requireNonNull(options.druidUrl))
         : DruidProcesses.withPids(options.druidPids);
   }
 
   /** The run's one Henge, which is started on first use. */
-  Henge henge(Feed events) {
+  public Henge henge(Feed events) {
     if (hengeApi == null) {
       hengeApi = connect(Henge.NAME, options.hengeUrl == null ? startHenge() : options.hengeUrl);
     }
@@ -130,7 +130,7 @@ final class Arena implements AutoCloseable {
   }
 
   /** Returns the new datasource. */
-  String ingest(Druid druid) {
+  public String ingest(Druid druid) {
     EventTopic topic = EventTopic.prepare(kafka(), workload);
     String datasource = druid.newDatasource();
     ingestions.add(druid.ingest(datasource, topic, druidProcesses(), cleanup));
@@ -140,7 +140,7 @@ final class Arena implements AutoCloseable {
   }
 
   /** Ingests the workload, unless a Henge that was already running holds it. */
-  NativeEndpoint loadHenge() {
+  public NativeEndpoint loadHenge() {
     Henge henge = henge(workload);
     if (henge.holdsDatasource()) {
       Progress.say("Reusing Henge's datasource " + workload.name());
@@ -153,13 +153,13 @@ final class Arena implements AutoCloseable {
     return endpoint;
   }
 
-  List<DuckDb> loadDuckDb() {
+  public List<DuckDb> loadDuckDb() {
     List<DuckDb> tables = DuckDb.open(workload, workDirectory, cleanup);
     tables.forEach(table -> table.requireTotals(totals()));
     return tables;
   }
 
-  Totals totals() {
+  public Totals totals() {
     return Totals.cached(workload, workDirectory);
   }
 

@@ -1,17 +1,45 @@
 package dev.henge.benchmark;
 
+import dev.henge.benchmark.arena.Arena;
+import dev.henge.benchmark.arena.ArenaOptions;
 import dev.henge.benchmark.harness.BenchFailure;
+import dev.henge.benchmark.race.QueryTimer;
+import dev.henge.benchmark.report.Scorecard;
+import dev.henge.benchmark.targets.BusyRace;
+import dev.henge.benchmark.targets.LiveRace;
+import dev.henge.benchmark.targets.MainRace;
+import dev.henge.benchmark.targets.MonthRace;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The entry point of {@code henge bench}. */
 @Command(
     name = "henge bench",
     description =
-        "Races Henge against Apache Druid and DuckDB on generated ad events, or drills it with faults.",
+        "Races Henge against Apache Druid and DuckDB on generated ad events, or drills it with faults. Without a command, measures every target for speed.",
     subcommands = {FaultsCommand.class, IngestCommand.class, LoadCommand.class, QueryCommand.class})
-public final class Bench {
+public final class Bench implements Runnable {
+  /** The parts of a whole run, in their order. */
+  enum Race {
+    MAIN,
+    LIVE,
+    BUSY,
+    MONTH
+  }
+
+  @Mixin ArenaOptions options = new ArenaOptions();
+  @Mixin TimerOptions timing = new TimerOptions();
+
+  @Option(
+      names = "--races",
+      paramLabel = "RACE",
+      split = ",",
+      description = "Any of main, live, busy and month (default: all).")
+  List<Race> races = List.of(Race.values());
+
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
@@ -20,6 +48,29 @@ public final class Bench {
   boolean wantsHelp;
 
   private Bench() {}
+
+  /** Without a subcommand, measures every target. The table is printed even if a race fails. */
+  @Override
+  public void run() {
+    QueryTimer timer = timing.timer();
+    Scorecard card = new Scorecard();
+    try {
+      try (Arena arena = new Arena(options)) {
+        race(Race.MAIN, () -> MainRace.run(arena, timer, card));
+        race(Race.LIVE, () -> LiveRace.run(arena, timer, card));
+        race(Race.BUSY, () -> BusyRace.run(arena, card));
+      }
+      race(Race.MONTH, () -> MonthRace.run(options, card));
+    } finally {
+      System.out.println(card);
+    }
+  }
+
+  private void race(Race race, Runnable job) {
+    if (races.contains(race)) {
+      job.run();
+    }
+  }
 
   public static void main(String[] arguments) {
     CommandLine commandLine =

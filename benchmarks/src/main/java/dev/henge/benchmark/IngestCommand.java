@@ -64,10 +64,7 @@ final class IngestCommand implements Runnable {
       Optional<Druid> druid = arena.druid(arena.workload());
       Optional<String> inDruid = druid.map(arena::ingest);
       arena.loadHenge();
-      if (arena.ingestions().isEmpty()) {
-        throw new BenchFailure("That Henge already holds these events. Choose another --seed.");
-      }
-      System.out.println(CostReport.ofIngestion(arena.workload(), arena.ingestions()));
+      System.out.println(CostReport.of("Ingestion", arena.workload(), arena.requireIngestions()));
       Henge henge = arena.henge(arena.workload());
       if (compacts || !shaped.isEmpty()) {
         henge.stopReading();

@@ -44,15 +44,19 @@ public final class Arena implements AutoCloseable {
   private final FramedAvro avro;
   private @Nullable Kafka kafka;
   private @Nullable HttpApi hengeApi;
-  private Optional<ProcessHandle> hengeProcess = Optional.empty();
+  private volatile Optional<ProcessHandle> hengeProcess = Optional.empty();
 
   public Arena(ArenaOptions options) {
+    this(options, options.workload());
+  }
+
+  public Arena(ArenaOptions options, Workload workload) {
     if (options.druidUrl == null
         && (options.druidSupervisorUrl != null || !options.druidPids.isEmpty())) {
       throw new BenchFailure("--druid-supervisor-url and --druid-pids need --druid-url.");
     }
     this.options = options;
-    workload = new Workload(options.events, options.hours, options.seed);
+    this.workload = workload;
     try {
       workDirectory = Files.createDirectories(options.workDirectory.toAbsolutePath());
     } catch (IOException e) {
@@ -104,6 +108,19 @@ public final class Arena implements AutoCloseable {
         .toList();
   }
 
+  /** The same, for a race that needs Henge's. */
+  public List<Cost> requireIngestions() {
+    if (ingestions.stream().noneMatch(ingestion -> ingestion.system().equals(Henge.NAME))) {
+      throw new BenchFailure("That Henge already holds these events. Choose another --seed.");
+    }
+    return ingestions();
+  }
+
+  /** Empty until this run has started a Henge. */
+  public List<ProcessHandle> hengeProcesses() {
+    return hengeProcess.stream().toList();
+  }
+
   /** Empty when the run has no Druid. */
   public Optional<Druid> druid(Feed events) {
     URI queryUrl = options.druidUrl;
@@ -139,6 +156,13 @@ public final class Arena implements AutoCloseable {
     return datasource;
   }
 
+  /** Returns the datasource that an earlier run has loaded, or else a new one. */
+  public String reuseOrIngest(Druid druid) {
+    Optional<String> finished = druid.finishedDatasource(totals());
+    finished.ifPresent(name -> Progress.say("Reusing Druid's datasource " + name));
+    return finished.orElseGet(() -> ingest(druid));
+  }
+
   /** Ingests the workload, unless a Henge that was already running holds it. */
   public NativeEndpoint loadHenge() {
     Henge henge = henge(workload);
@@ -160,7 +184,11 @@ public final class Arena implements AutoCloseable {
   }
 
   public Totals totals() {
-    return Totals.cached(workload, workDirectory);
+    return totals(workload);
+  }
+
+  public Totals totals(Workload events) {
+    return Totals.cached(events, workDirectory);
   }
 
   @Override

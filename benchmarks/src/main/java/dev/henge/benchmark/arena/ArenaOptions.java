@@ -1,5 +1,6 @@
 package dev.henge.benchmark.arena;
 
+import dev.henge.benchmark.workload.Workload;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -76,6 +77,10 @@ public final class ArenaOptions {
   public ArenaOptions(long defaultEvents, int defaultHours) {
     events = defaultEvents;
     hours = defaultHours;
+  }
+
+  public Workload workload() {
+    return new Workload(events, hours, seed);
   }
 
   static final class HttpUrl implements CommandLine.ITypeConverter<URI> {

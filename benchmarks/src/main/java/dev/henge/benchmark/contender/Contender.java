@@ -9,7 +9,7 @@ import dev.henge.benchmark.workload.Totals;
 import java.util.Optional;
 
 /** A system that holds a workload's rows and is ready to be queried. */
-public sealed interface Contender permits NativeEndpoint, SqlEndpoint, DuckDb {
+public sealed interface Contender permits NativeEndpoint, SqlEndpoint, WithoutCubes, DuckDb {
   /**
    * Contenders that share a name are set-ups of one system, which is given the best of their times.
    */

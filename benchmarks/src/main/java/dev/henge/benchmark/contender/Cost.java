@@ -2,7 +2,7 @@ package dev.henge.benchmark.contender;
 
 import java.time.Duration;
 import java.util.Optional;
-import java.util.OptionalLong;
+import java.util.OptionalDouble;
 
 /**
  * What one job cost one system, and what the datasource holds afterwards.
@@ -13,6 +13,9 @@ public record Cost(
     String system,
     Duration wallTime,
     Optional<Duration> cpuTime,
-    OptionalLong peakResidentBytes,
     long storedRows,
-    long storedBytes) {}
+    long storedBytes) {
+  public OptionalDouble cpuSeconds() {
+    return cpuTime.stream().mapToDouble(time -> time.toNanos() / 1e9).findAny();
+  }
+}

@@ -12,6 +12,7 @@ import dev.henge.benchmark.process.CpuMeter;
 import dev.henge.benchmark.process.DruidProcesses;
 import dev.henge.benchmark.workload.EventTopic;
 import dev.henge.benchmark.workload.Feed;
+import dev.henge.benchmark.workload.Queries;
 import dev.henge.benchmark.workload.Totals;
 import dev.henge.benchmark.workload.Workload;
 import java.nio.file.Path;
@@ -22,7 +23,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -86,7 +86,26 @@ public final class Druid {
     ObjectNode spec = spec(datasource, topic);
     cleanup.later(() -> cluster.terminateSupervisorIfPresent(datasource));
 
-    return measure(datasource, processes, cpu -> readTopic(datasource, spec, cpu));
+    return measure(
+        datasource,
+        processes,
+        cpu -> {
+          readTopic(datasource, spec, cpu::sample);
+          handOff(datasource, cpu::sample);
+        });
+  }
+
+  /**
+   * Reads the topic into a new datasource, whose rows stay in the tasks until the clean-up drops
+   * it.
+   */
+  public NativeEndpoint holdLive(EventTopic topic, Cleanup cleanup) {
+    Progress.say("Druid is reading, without handing off...");
+    String datasource = passingDatasource(cleanup);
+    cleanup.later(() -> cluster.terminateSupervisorIfPresent(datasource));
+    cleanup.later(() -> handOff(datasource, () -> {}));
+    readTopic(datasource, spec(datasource, topic), () -> {});
+    return endpoint(datasource);
   }
 
   /** Runs a batch task on a JSON Lines file that Druid can see, until its rows can be queried. */
@@ -148,21 +167,24 @@ public final class Druid {
         .toList();
   }
 
-  private void readTopic(String datasource, ObjectNode spec, CpuMeter cpu) {
+  private void readTopic(String datasource, ObjectNode spec, Runnable meanwhile) {
     cluster.startSupervisor(spec);
     Await.untilCount(
         "Druid, which needs two free task slots, to read the topic",
         feed.eventCount(),
         () -> {
-          cpu.sample();
+          meanwhile.run();
           return cluster.eventsRead(datasource);
         });
+  }
+
+  private void handOff(String datasource, Runnable meanwhile) {
     cluster.suspendSupervisor(datasource);
     Await.until(
         "Druid to hand its segments off",
         Duration.ofMinutes(30),
         () -> {
-          cpu.sample();
+          meanwhile.run();
           return !cluster.hasActiveTasks(datasource);
         });
   }
@@ -179,8 +201,7 @@ public final class Druid {
         cluster.visibleSegments(datasource).stream()
             .mapToLong(segment -> segment.path("size").asLong())
             .sum();
-    return new Cost(
-        NAME, wallTime, cpuTime, OptionalLong.empty(), storedRows(datasource), storedBytes);
+    return new Cost(NAME, wallTime, cpuTime, storedRows(datasource), storedBytes);
   }
 
   private static ObjectNode compaction(String datasource, Instant from, Instant to) {
@@ -224,15 +245,12 @@ public final class Druid {
   }
 
   private long storedRows(String datasource) {
-    ObjectNode query = query("timeseries", datasource).put("granularity", "all");
+    ObjectNode query = query("timeseries", datasource);
     query.putArray("aggregations").addObject().put("type", "count").put("name", "rows");
     return broker.post(NativeEndpoint.PATH, query).at("/0/result/rows").asLong();
   }
 
   private static ObjectNode query(String type, String datasource) {
-    ObjectNode query =
-        JsonNodeFactory.instance.objectNode().put("queryType", type).put("dataSource", datasource);
-    query.putArray("intervals").add(Workload.INTERVAL);
-    return query;
+    return Queries.of(type, datasource, Workload.START, Workload.END);
   }
 }

@@ -7,7 +7,6 @@ import dev.henge.benchmark.harness.Progress;
 import dev.henge.benchmark.http.HttpApi;
 import dev.henge.benchmark.process.CpuMeter;
 import dev.henge.benchmark.process.LoadProcess;
-import dev.henge.benchmark.process.PeakMemory;
 import dev.henge.benchmark.workload.EventTopic;
 import dev.henge.benchmark.workload.Feed;
 import java.io.IOException;
@@ -16,7 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /** Gives Henge the jobs of one workload, whose name is the datasource's. */
@@ -46,12 +44,26 @@ public final class Henge {
     ObjectNode spec = feed.spec(datasource, topic.name());
     return measure(
         () -> {
-          api.post(SUPERVISORS, spec);
-          // Druid compacts nothing unless it is told to.
-          api.post(path("compaction"), spec.objectNode().put("paused", true));
+          start(spec);
           flush();
           return Duration.ZERO;
         });
+  }
+
+  /** Posts the spec, and waits for nothing. */
+  public void startReading(EventTopic topic) {
+    start(feed.spec(datasource, topic.name()));
+  }
+
+  private void start(ObjectNode spec) {
+    api.post(SUPERVISORS, spec);
+    // Druid compacts nothing unless it is told to.
+    api.post(path("compaction"), spec.objectNode().put("paused", true));
+  }
+
+  /** Has compaction run in the background, as it does by default. */
+  public void resumeCompaction() {
+    api.delete(path("compaction"));
   }
 
   /** Runs {@code henge load}, whose spec and log go beside the file. */
@@ -99,7 +111,6 @@ public final class Henge {
         NAME,
         wallTime,
         cpu.spent().map(outside::plus),
-        process.map(PeakMemory::bytesOf).orElse(OptionalLong.empty()),
         sumOverSegments("rows"),
         sumOverSegments("bytes"));
   }

@@ -9,9 +9,13 @@ import dev.henge.benchmark.workload.DashboardQuery;
 public record SqlEndpoint(NativeEndpoint source) implements Contender {
   private static final String PATH = "/druid/v2/sql";
 
+  public static String nameOf(String system) {
+    return system + " SQL";
+  }
+
   @Override
   public String name() {
-    return source.name() + " SQL";
+    return nameOf(source.name());
   }
 
   @Override

@@ -27,6 +27,9 @@ public final class HttpApi implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int NOT_FOUND = 404;
 
+  /** More than any race has clients, so that none waits for another's connection. */
+  private static final int MAX_CONNECTIONS = 100;
+
   private final String baseUrl;
   private final CloseableHttpClient client;
 
@@ -44,6 +47,8 @@ public final class HttpApi implements AutoCloseable {
             .setConnectionManager(
                 PoolingHttpClientConnectionManagerBuilder.create()
                     .setDefaultConnectionConfig(timeouts)
+                    .setMaxConnPerRoute(MAX_CONNECTIONS)
+                    .setMaxConnTotal(MAX_CONNECTIONS)
                     .build())
             .disableContentCompression()
             .disableAutomaticRetries()

@@ -4,6 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 
 /** The median time of each query on each system. */
 public final class QueryTimes {
@@ -27,10 +28,27 @@ public final class QueryTimes {
 
   /** How many times longer the rival took than the baseline, if both ran the query. */
   public OptionalDouble ratio(String rival, String baseline, String query) {
-    OptionalDouble rivalMillis = millis(rival, query);
-    OptionalDouble baselineMillis = millis(baseline, query);
-    return rivalMillis.isPresent() && baselineMillis.isPresent()
-        ? OptionalDouble.of(rivalMillis.getAsDouble() / baselineMillis.getAsDouble())
-        : OptionalDouble.empty();
+    return Ratios.of(millis(rival, query), millis(baseline, query));
+  }
+
+  /** The ratio of each query that both ran. */
+  public double[] ratios(String rival, String baseline) {
+    return queriesOf(baseline)
+        .flatMapToDouble(query -> ratio(rival, baseline, query).stream())
+        .toArray();
+  }
+
+  public double[] allMillis(String system) {
+    return queriesOf(system).flatMapToDouble(query -> millis(system, query).stream()).toArray();
+  }
+
+  public void addAll(QueryTimes others) {
+    medianMillis.putAll(others.medianMillis);
+  }
+
+  private Stream<String> queriesOf(String system) {
+    return medianMillis.keySet().stream()
+        .filter(cell -> cell.system.equals(system))
+        .map(Cell::query);
   }
 }

@@ -7,22 +7,10 @@ import dev.henge.benchmark.workload.Feed;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** The results of a race in which each system does one job on a workload. */
 public final class CostReport {
   private CostReport() {}
-
-  /** Only here has Henge's process done nothing else, so that its peak memory is the job's. */
-  public static String ofIngestion(Feed feed, List<Cost> costs) {
-    String memory =
-        costs.get(0).peakResidentBytes().stream()
-            .mapToObj(
-                bytes ->
-                    "- Henge's peak resident memory is %s MB.\n".formatted(figure(bytes / 1e6, 0)))
-            .collect(Collectors.joining());
-    return of("Ingestion", feed, costs) + memory;
-  }
 
   /** Sets the first cost against each of the others. */
   public static String of(String job, Feed feed, List<Cost> costs) {

@@ -3,6 +3,7 @@ package dev.henge.benchmark.report;
 import static dev.henge.benchmark.report.MarkdownTable.figure;
 
 import dev.henge.benchmark.race.QueryTimes;
+import dev.henge.benchmark.race.Ratios;
 import dev.henge.benchmark.workload.DashboardQuery;
 import dev.henge.benchmark.workload.Feed;
 import java.util.ArrayList;
@@ -54,13 +55,8 @@ public final class QueryReport {
   private record Column(String heading, Function<String, OptionalDouble> valueOf) {
     /** Over the queries that have a value in this column. */
     OptionalDouble geometricMean(List<String> queries) {
-      OptionalDouble meanLogarithm =
-          queries.stream()
-              .map(valueOf)
-              .flatMapToDouble(OptionalDouble::stream)
-              .map(Math::log)
-              .average();
-      return meanLogarithm.stream().map(Math::exp).findAny();
+      return Ratios.geometricMean(
+          queries.stream().map(valueOf).flatMapToDouble(OptionalDouble::stream));
     }
   }
 }

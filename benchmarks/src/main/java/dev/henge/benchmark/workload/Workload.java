@@ -76,7 +76,7 @@ public record Workload(long eventCount, int hours, long seed, EventShape shape) 
    * alone can reach perfect rollup. The minute is part of the key because the most popular
    * placement would otherwise unbalance the partitions.
    */
-  static int partitionOf(AdEvent event) {
+  public static int partitionOf(AdEvent event) {
     AdEvent.Placement placement = event.placement();
     long key = 31 * minuteOf(event) + Objects.hash(placement.creative(), placement.city());
     return new SplittableRandom(key).nextInt(PARTITIONS);

@@ -1,0 +1,29 @@
+package dev.henge.benchmark.contender;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.benchmark.answer.Answer;
+import dev.henge.benchmark.workload.DashboardQuery;
+
+/** A datasource of Henge's, with its pre-aggregates switched off. */
+public record WithoutCubes(String name, NativeEndpoint henge) implements Contender {
+  @Override
+  public boolean canAnswer(DashboardQuery query) {
+    return henge.canAnswer(query);
+  }
+
+  @Override
+  public Answer answer(DashboardQuery query) {
+    return henge.answer(scanning(query));
+  }
+
+  @Override
+  public Runnable prepare(DashboardQuery query) {
+    return henge.prepare(scanning(query));
+  }
+
+  private static DashboardQuery scanning(DashboardQuery query) {
+    ObjectNode body = query.nativeBody().deepCopy();
+    body.withObject("/context").put("noProjections", true);
+    return new DashboardQuery(query.name(), body, null, null);
+  }
+}

@@ -1,0 +1,130 @@
+package dev.henge.benchmark.targets;
+
+import dev.henge.benchmark.arena.Arena;
+import dev.henge.benchmark.contender.Henge;
+import dev.henge.benchmark.harness.BenchFailure;
+import dev.henge.benchmark.harness.Progress;
+import dev.henge.benchmark.race.Latencies;
+import dev.henge.benchmark.report.LatencyReport;
+import dev.henge.benchmark.report.Scorecard;
+import dev.henge.benchmark.traffic.EventPump;
+import dev.henge.benchmark.traffic.Markers;
+import dev.henge.benchmark.traffic.Viewers;
+import dev.henge.benchmark.workload.Dashboards;
+import dev.henge.benchmark.workload.EventTopic;
+import dev.henge.benchmark.workload.Totals;
+import dev.henge.benchmark.workload.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.OptionalDouble;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/**
+ * Henge alone, while new events arrive behind the main workload. They spoil its topic, which the
+ * next run fills again.
+ */
+public final class BusyRace {
+  private static final int CONNECTIONS = 1_000;
+  private static final int QUERIES_PER_SECOND = 500;
+  private static final int EVENTS_BESIDE_DASHBOARDS = 5_000;
+  private static final int EVENTS_BESIDE_MARKERS = 50_000;
+  private static final Duration WARM_UP = Duration.ofSeconds(30);
+  private static final Duration TIMED = Duration.ofSeconds(30);
+
+  /** Below this share of the rate that was asked for, the load was not the stated one. */
+  private static final double LEAST_PACE = 0.95;
+
+  private final Workload workload;
+  private final Henge henge;
+  private final EventTopic topic;
+  private long events;
+
+  private BusyRace(Arena arena) {
+    workload = arena.workload();
+    topic = arena.topic(workload);
+    arena.loadHenge();
+    henge = arena.henge(workload);
+    henge.compact();
+    henge.resumeCompaction();
+    events = workload.eventCount();
+  }
+
+  public static void run(Arena arena, Scorecard card) {
+    Instant end = Workload.START.plus(Duration.ofHours(arena.workload().hours()));
+    Instant later = end.plus(Duration.ofHours(1));
+    if (!later.isBefore(Workload.END)) {
+      throw new BenchFailure("New events need two free hours of the 30 days. Lower --hours.");
+    }
+    BusyRace race = new BusyRace(arena);
+    Viewers viewers =
+        race.whilePumping(end, EVENTS_BESIDE_DASHBOARDS, pump -> race.watchDashboards());
+    Latencies freshness =
+        race.whilePumping(later, EVENTS_BESIDE_MARKERS, pump -> race.followMarkers(pump, later));
+
+    System.out.println(
+        new LatencyReport("During ingestion", "Time")
+            .add("A panel of 1,000 dashboards", viewers.times())
+            .add("From acknowledgement to answer", freshness));
+    viewers.errors().stream()
+        .findFirst()
+        .ifPresent(error -> Progress.say("The first error: " + error));
+    String dashboards = "1,000 connections, 500 queries/s: ";
+    card.atMost(
+        dashboards + "errors", OptionalDouble.of(viewers.errors().size()), 0, Scorecard.Unit.COUNT);
+    card.atMost(
+        dashboards + "p99", viewers.times().percentileMillis(99), 200, Scorecard.Unit.MILLISECONDS);
+    card.atMost(
+        "From Kafka's acknowledgement to an answer at 50,000 events/s: p99",
+        freshness.percentileMillis(99),
+        250,
+        Scorecard.Unit.MILLISECONDS);
+  }
+
+  private Viewers watchDashboards() {
+    Progress.say(CONNECTIONS + " connections are refreshing dashboards...");
+    return Viewers.run(
+        henge.endpoint().api().url(),
+        CONNECTIONS,
+        QUERIES_PER_SECOND,
+        WARM_UP,
+        TIMED,
+        new Dashboards(workload, CONNECTIONS)::query);
+  }
+
+  private Latencies followMarkers(EventPump pump, Instant from) {
+    Progress.say("Following marked events into answers...");
+    Duration warmUp = WARM_UP.dividedBy(3);
+    // A seal would not fall due within the run, and its pauses belong in the figure.
+    CompletableFuture<Void> seal =
+        CompletableFuture.runAsync(
+            henge::flush,
+            CompletableFuture.delayedExecutor(
+                warmUp.plus(TIMED.dividedBy(2)).toMillis(), TimeUnit.MILLISECONDS));
+    Latencies times = Markers.measure(pump, henge.endpoint(), from, warmUp, TIMED);
+    seal.join();
+    return times;
+  }
+
+  /** Afterwards Henge must count every event that was sent. */
+  private <T> T whilePumping(Instant from, int perSecond, Function<EventPump, T> job) {
+    EventPump pump = new EventPump(topic, from, workload.seed(), perSecond);
+    T result;
+    try (pump) {
+      result = job.apply(pump);
+      if (pump.perSecond() < LEAST_PACE * perSecond) {
+        throw new BenchFailure(
+            "This machine wrote only %.0f of %d events a second."
+                .formatted(pump.perSecond(), perSecond));
+      }
+    }
+    events += pump.acknowledged();
+    henge.flush();
+    Number counted = henge.endpoint().answer(Totals.query()).rows().get(0).measures().get("events");
+    if (counted == null || counted.longValue() != events) {
+      throw new BenchFailure("Henge counts %s events of %d.".formatted(counted, events));
+    }
+    return result;
+  }
+}

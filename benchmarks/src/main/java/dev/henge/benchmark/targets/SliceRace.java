@@ -1,0 +1,116 @@
+package dev.henge.benchmark.targets;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.benchmark.answer.Answer;
+import dev.henge.benchmark.answer.Comparison;
+import dev.henge.benchmark.answer.NativeReplies;
+import dev.henge.benchmark.contender.Druid;
+import dev.henge.benchmark.contender.Henge;
+import dev.henge.benchmark.contender.NativeEndpoint;
+import dev.henge.benchmark.harness.BenchFailure;
+import dev.henge.benchmark.harness.Progress;
+import dev.henge.benchmark.race.Latencies;
+import dev.henge.benchmark.race.Ratios;
+import dev.henge.benchmark.report.LatencyReport;
+import dev.henge.benchmark.report.Scorecard;
+import dev.henge.benchmark.workload.Slices;
+import dev.henge.benchmark.workload.Workload;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/**
+ * Races random slices. Each is sent once to each system, as a question that nobody has asked
+ * before.
+ */
+final class SliceRace {
+  private static final int WARM_UP_SLICES = 20;
+  private static final int SLICES = 100;
+
+  private final Latencies own = new Latencies();
+  private final Latencies rival = new Latencies();
+  private final Map<String, Latencies> ownByKind = new TreeMap<>();
+  private final DoubleStream.Builder ratios = DoubleStream.builder();
+  private final List<String> refusals = new ArrayList<>();
+
+  private record Timed(Answer answer, long nanos) {}
+
+  private SliceRace() {}
+
+  static void run(
+      Workload workload, NativeEndpoint henge, Optional<NativeEndpoint> druid, Scorecard card) {
+    Progress.say("Slicing...");
+    Slices slices = new Slices(workload);
+    SliceRace warmUp = new SliceRace();
+    Stream.generate(slices::next)
+        .limit(WARM_UP_SLICES)
+        .forEach(slice -> warmUp.race(slice, henge, druid));
+    SliceRace race = new SliceRace();
+    Stream.generate(slices::next).limit(SLICES).forEach(slice -> race.race(slice, henge, druid));
+
+    LatencyReport report =
+        new LatencyReport("Random slices: " + workload, "Slices")
+            .add(Henge.NAME, race.own)
+            .add(Druid.NAME, race.rival);
+    race.ownByKind.forEach(report::add);
+    System.out.println(report);
+    race.refusals.forEach(refusal -> System.out.println("- Left out of the ratio: " + refusal));
+    card.atMost(
+        "Any slice of 30 days: p95",
+        race.own.percentileMillis(95),
+        200,
+        Scorecard.Unit.MILLISECONDS);
+    card.atLeast(
+        "Any slice of 30 days, against Druid",
+        Ratios.geometricMean(race.ratios.build()),
+        3,
+        Scorecard.Unit.TIMES);
+  }
+
+  private void race(Slices.Slice slice, NativeEndpoint henge, Optional<NativeEndpoint> druid) {
+    Timed ours = send(slice, henge);
+    own.add(ours.nanos);
+    for (String kind : kindsOf(slice)) {
+      ownByKind.computeIfAbsent(kind, unused -> new Latencies()).add(ours.nanos);
+    }
+    if (druid.isEmpty()) {
+      return;
+    }
+    Timed theirs;
+    try {
+      theirs = send(slice, druid.get());
+    } catch (BenchFailure refused) {
+      refusals.add(String.valueOf(refused.getMessage()));
+      return;
+    }
+    Comparison.firstDifference(theirs.answer, ours.answer)
+        .ifPresent(
+            difference -> {
+              throw new BenchFailure(
+                  "Henge disagrees with Druid on %s: %s".formatted(slice.query(), difference));
+            });
+    rival.add(theirs.nanos);
+    ratios.add((double) theirs.nanos / ours.nanos);
+  }
+
+  private static List<String> kindsOf(Slices.Slice slice) {
+    String length = String.format(Locale.ROOT, "Henge, over %3d h", slice.length().toHours());
+    return slice.groupsByPlacement()
+        ? List.of(length, "Henge, grouped by placement")
+        : List.of(length);
+  }
+
+  private static Timed send(Slices.Slice slice, NativeEndpoint endpoint) {
+    ObjectNode query = slice.aimedAt(endpoint.datasource());
+    long startNanos = System.nanoTime();
+    JsonNode reply = endpoint.api().post(NativeEndpoint.PATH, query);
+    long nanos = System.nanoTime() - startNanos;
+    return new Timed(NativeReplies.read(query, reply), nanos);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.henge.benchmark.traffic;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.benchmark.contender.NativeEndpoint;
+import dev.henge.benchmark.harness.Await;
+import dev.henge.benchmark.harness.BenchFailure;
+import dev.henge.benchmark.race.Latencies;
+import dev.henge.benchmark.workload.Feed;
+import dev.henge.benchmark.workload.Queries;
+import dev.henge.benchmark.workload.Workload;
+import dev.henge.cli.demo.AdEvent;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
+
+/**
+ * Measures how long an event takes from Kafka's acknowledgement into an answer. Marked events go in
+ * among the pump's, and one client keeps asking how many each partition has. A partition keeps its
+ * order, so the count tells which have arrived.
+ */
+public final class Markers {
+  private static final long MARK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long ASK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  private final EventPump pump;
+  private final NativeEndpoint henge;
+  private final ObjectNode query;
+  private final int total;
+  private final AtomicLongArray acknowledgedNanos;
+  private final long[] seenNanos;
+
+  private Markers(EventPump pump, NativeEndpoint henge, Instant from, int total) {
+    this.pump = pump;
+    this.henge = henge;
+    this.total = total;
+    acknowledgedNanos = new AtomicLongArray(total);
+    seenNanos = new long[total];
+    query = Queries.groupBy(henge.datasource(), from, Workload.END, List.of("exchange"));
+    query.set("filter", Queries.equal("country", "marker"));
+    Queries.sum(query, "longSum", "events");
+  }
+
+  /** The events' clock started at {@code from}. Marks made within the warm-up are left out. */
+  public static Latencies measure(
+      EventPump pump, NativeEndpoint henge, Instant from, Duration warmUp, Duration timed) {
+    Markers markers =
+        new Markers(pump, henge, from, (int) (warmUp.plus(timed).toNanos() / MARK_NANOS));
+    List<Runnable> jobs =
+        List.of(markers::mark, () -> markers.watch(warmUp.plus(timed).plus(PATIENCE)));
+    Clients.run(jobs.size(), job -> jobs.get(job).run());
+    Await.until(
+        "Kafka to acknowledge every marked event",
+        () ->
+            IntStream.range(0, markers.total)
+                .allMatch(mark -> markers.acknowledgedNanos.get(mark) != 0));
+    Latencies times = new Latencies();
+    for (int mark = (int) (warmUp.toNanos() / MARK_NANOS); mark < markers.total; mark++) {
+      // An answer can overtake the acknowledgement on its way to the producer.
+      times.add(Math.max(0, markers.seenNanos[mark] - markers.acknowledgedNanos.get(mark)));
+    }
+    return times;
+  }
+
+  private void mark() {
+    long startNanos = System.nanoTime();
+    for (int next = 0; next < total; next++) {
+      int mark = next;
+      int partition = mark % Feed.PARTITIONS;
+      AdEvent.Placement placement =
+          new AdEvent.Placement("marker", null, "", "", "", Integer.toString(partition), "", "");
+      Clients.parkUntil(startNanos + mark * MARK_NANOS);
+      pump.send(
+          partition,
+          new AdEvent(pump.clockMillis(), placement, 0, 0, 0, 0, 0, 0),
+          () -> acknowledgedNanos.set(mark, System.nanoTime()));
+    }
+  }
+
+  private void watch(Duration patience) {
+    long endNanos = System.nanoTime() + patience.toNanos();
+    int[] counts = new int[Feed.PARTITIONS];
+    while (IntStream.of(counts).sum() < total) {
+      long askedNanos = System.nanoTime();
+      if (askedNanos - endNanos > 0) {
+        throw new BenchFailure(
+            "Henge answers with only "
+                + Arrays.toString(counts)
+                + " of "
+                + total
+                + " marked events.");
+      }
+      JsonNode rows = henge.api().post(NativeEndpoint.PATH, query);
+      long answeredNanos = System.nanoTime();
+      for (JsonNode row : rows) {
+        int partition = row.at("/event/exchange").asInt();
+        while (counts[partition] < row.at("/event/events").asInt()) {
+          seenNanos[counts[partition]++ * Feed.PARTITIONS + partition] = answeredNanos;
+        }
+      }
+      Clients.parkUntil(askedNanos + ASK_NANOS);
+    }
+  }
+}

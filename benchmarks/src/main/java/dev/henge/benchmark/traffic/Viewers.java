@@ -1,0 +1,68 @@
+package dev.henge.benchmark.traffic;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.benchmark.contender.NativeEndpoint;
+import dev.henge.benchmark.harness.BenchFailure;
+import dev.henge.benchmark.http.HttpApi;
+import dev.henge.benchmark.race.Latencies;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * Connections that each send a query at a fixed pace. A time counts from when the query was due, so
+ * that a server which holds one up is charged for those behind it too.
+ *
+ * @param errors the message of each failed query
+ */
+public record Viewers(Latencies times, List<String> errors) {
+  /** What a viewer sends next. */
+  public interface Script {
+    JsonNode query(int viewer, int turn);
+  }
+
+  /** Queries that are due within the warm-up count only if they fail. */
+  public static Viewers run(
+      URI server, int connections, int perSecond, Duration warmUp, Duration timed, Script script) {
+    Viewers result = new Viewers(new Latencies(), Collections.synchronizedList(new ArrayList<>()));
+    long gapNanos = TimeUnit.SECONDS.toNanos(1) / perSecond;
+    // Each has a client of its own, since a shared pool would reuse a few connections.
+    List<HttpApi> apis = Stream.generate(() -> new HttpApi(server)).limit(connections).toList();
+    long startNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
+    Clients.run(
+        connections,
+        viewer -> {
+          try (HttpApi api = apis.get(viewer)) {
+            for (int turn = 0; ; turn++) {
+              long offsetNanos = (viewer + (long) turn * connections) * gapNanos;
+              if (offsetNanos >= warmUp.plus(timed).toNanos()) {
+                return;
+              }
+              Runnable call = api.preparePost(NativeEndpoint.PATH, script.query(viewer, turn));
+              result.send(call, startNanos + offsetNanos, offsetNanos >= warmUp.toNanos());
+            }
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+    return result;
+  }
+
+  private void send(Runnable call, long dueNanos, boolean isTimed) {
+    Clients.parkUntil(dueNanos);
+    try {
+      call.run();
+    } catch (BenchFailure e) {
+      errors.add(String.valueOf(e.getMessage()));
+    }
+    if (isTimed) {
+      times.add(System.nanoTime() - dueNanos);
+    }
+  }
+}

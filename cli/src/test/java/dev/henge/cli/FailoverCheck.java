@@ -18,10 +18,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -56,7 +58,9 @@ class FailoverCheck {
             .formatted(shared.kafka().bootstrapServers(), deep);
     Role server = start("query-server", "query", settings).awaitReady();
     Role first = start("streams", "first", settings);
-    Role second = start("streams", "second", settings);
+    Role second =
+        parts.adopt(
+            Role.start("streams", folder.resolve("second"), settings, Map.of("HENGE_LOG", "info")));
     parts.adopt(shared.addSink("cluster", deep));
     shared.kafka().createTopic("failover", PARTITIONS.length);
     NumberedEvents events = parts.adopt(new NumberedEvents(shared.kafka(), "failover"));
@@ -78,8 +82,15 @@ class FailoverCheck {
     datasource.supervise("resume", "").success();
 
     awaitBothWorking(first, second);
+    int logged = second.command().errors().length();
     first.command().kill();
     awaitFreshRows("a kill");
+    String takeover = second.command().errors().substring(logged);
+    assertThat(restoredFrom(takeover, "failover")).containsOnly(0L);
+    assertThat(restoredFrom(takeover, "replicated"))
+        .as("a standby's start")
+        .isNotEmpty()
+        .doesNotContain(0L);
 
     first = start("streams", "with-no-files", settings);
     awaitBothWorking(first, second);
@@ -106,6 +117,16 @@ class FailoverCheck {
 
   private Role start(String role, String name, String settings) throws IOException {
     return parts.adopt(Role.start(role, folder.resolve(name), settings));
+  }
+
+  /** The offsets from which a process has read the changelogs of the partitions that it took. */
+  private static List<Long> restoredFrom(String log, String datasource) {
+    return Pattern.compile(
+            "datasource .%s., with its changelog from offset (\\d+)".formatted(datasource))
+        .matcher(log)
+        .results()
+        .map(match -> Long.valueOf(match.group(1)))
+        .toList();
   }
 
   /** Returns how far the partition that is furthest behind has come. */

@@ -50,6 +50,7 @@ final class DatasourceApplication implements AutoCloseable {
     partitionCount = datasource.streams().size();
     threadCount = threadCount(datasource);
     Properties settings = new Properties();
+    settings.putAll(Takeover.DEFAULTS);
     settings.putAll(shared.applications().replicationSettings());
     settings.putAll(
         installation.clientSettings(
@@ -75,6 +76,7 @@ final class DatasourceApplication implements AutoCloseable {
               thrown);
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
+    streams.setGlobalStateRestoreListener(new Takeover(datasource.name()));
     streams.start();
   }
 
@@ -164,8 +166,6 @@ final class DatasourceApplication implements AutoCloseable {
         // session.
         Map.entry(
             StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId),
-        Map.entry(
-            StreamsConfig.mainConsumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG), 10_000),
         Map.entry(
             StreamsConfig.restoreConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
             8 << 20),

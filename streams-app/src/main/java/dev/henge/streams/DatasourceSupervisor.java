@@ -134,10 +134,13 @@ final class DatasourceSupervisor {
   }
 
   private void rest(Datasource known, Deadline end) {
+    // A takeover waits for the transactions that the next turn aborts.
+    boolean wasWarmingUp = isWarmingUp();
     Predicate<Catalog> hasNews =
         state -> {
           Datasource now = context.current();
           return isStopping
+              || (isWarmingUp() && !wasWarmingUp)
               || !isOurs(state)
               || now.reading().isClosing() != known.reading().isClosing()
               || now.streams().size() != known.streams().size()

@@ -6,34 +6,42 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.cli.harness.Datasource;
 import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.Http;
+import dev.henge.cli.harness.Kafka;
 import dev.henge.cli.harness.NumberedEvents;
 import dev.henge.cli.harness.Patience;
 import dev.henge.cli.harness.Role;
-import dev.henge.cli.harness.SharedServer;
 import dev.henge.coordination.Parts;
+import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Two query servers that each hold some segments, and a Streams process, which fail in turn. */
-@ExtendWith(SharedServer.class)
+/**
+ * A query server that holds nothing asks two that hold everything. They, deep storage, Streams and
+ * Kafka fail in turn, so the broker is not the shared one.
+ */
 class ScatterCheck {
   private static final int PUBLISHED = 70_000;
   private static final int LIVE = 100;
   private static final String LABEL = "X-Henge-Published-Only";
+  private static final String REQUESTS = "henge_cache_requests_total";
   private static final String COUNT = "SELECT SUM(\"count\") FROM ";
 
   private final Parts parts = new Parts();
   @TempDir Path folder;
   private Role asker;
-  private Role holder;
+  private Role first;
+  private Role second;
   private Datasource datasource;
   private NumberedEvents events;
 
@@ -43,7 +51,8 @@ class ScatterCheck {
   }
 
   @Test
-  void queriesAreSharedCachedAndAnsweredThroughFailures(DevServer shared) throws Exception {
+  void queriesAreSharedCachedAndAnsweredThroughFailures() throws Exception {
+    DevServer broker = parts.adopt(new DevServer(folder.resolve("broker"))).start();
     String deep = Files.createDirectories(folder.resolve("deep")).toUri().toString();
     String settings =
         """
@@ -51,44 +60,45 @@ class ScatterCheck {
         deep.storage=%s
         topic.prefix=scatter
         peer.secret=sixteen-characters
-        placement.round.seconds=1
+        placement.round.seconds=3600
         query.published.only.datasources=lenient"""
-            .formatted(shared.kafka().bootstrapServers(), deep);
-    asker = parts.adopt(Role.start("query-server", folder.resolve("asker"), settings)).awaitReady();
-    holder = parts.adopt(Role.start("query-server", folder.resolve("holder"), settings));
-    Role streams = parts.adopt(Role.start("streams", folder.resolve("streams"), settings));
-    parts.adopt(shared.addSink("scatter", deep));
-    ingest(shared);
-
-    holder.awaitReady();
-    awaitCalls("answered", calls("answered"));
+            .formatted(broker.kafka().bootstrapServers(), deep);
+    first = start("query-server", "first", settings);
+    second = start("query-server", "second", settings);
+    Role streams = start("streams", "streams", settings);
+    // Maintenance loads segments, so it must not fall to the asker.
+    Patience.await("a leader").until(() -> ofHolders("henge_maintenance_leader") > 0);
+    asker = start("query-server", "asker", settings + "\nplacement.tier=none").awaitReady();
+    var unused = broker.addSink("scatter", deep);
+    ingest(broker.kafka());
+    checkStorageOutage();
     checkLookupsAndTheCache();
 
-    holder.command().signal("STOP");
-    awaitCalls("failed", calls("failed"));
-    holder.command().signal("CONT");
-    awaitCalls("answered", calls("answered"));
+    checkTheOtherReplicaAnswers(first, "STOP");
+    first.command().signal("CONT");
+    double asked = total(first, REQUESTS);
+    awaitExact("the thawed holder to be asked", () -> total(first, REQUESTS) > asked);
+    checkTheOtherReplicaAnswers(second, "KILL");
 
-    double failed = calls("failed");
-    FutureTask<Void> queries = new FutureTask<>(() -> awaitCalls("failed", failed), null);
-    new Thread(queries).start();
-    holder.command().kill();
-    queries.get();
+    checkWhole();
+    streams.command().kill();
+    checkPublishedOnly();
 
-    assertThat(sql(COUNT + "lenient", "{}").headers().firstValue(LABEL)).isEmpty();
+    streams = start("streams", "streams", settings);
+    checkWhole();
+    broker.command().kill();
+    checkWhole();
     streams.command().kill();
     checkPublishedOnly();
   }
 
-  private void ingest(DevServer shared) throws Exception {
-    asker
-        .http()
-        .post(
-            "/druid/coordinator/v1/rules/_default",
-            "[{\"type\": \"loadForever\", \"tieredReplicants\": {\"_default_tier\": 1}}]")
-        .success();
-    shared.kafka().createTopic("scattered", 2);
-    events = parts.adopt(new NumberedEvents(shared.kafka(), "scattered"));
+  private Role start(String role, String name, String settings) throws IOException {
+    return parts.adopt(Role.start(role, folder.resolve(name), settings));
+  }
+
+  private void ingest(Kafka kafka) throws Exception {
+    kafka.createTopic("scattered", 2);
+    events = parts.adopt(new NumberedEvents(kafka, "scattered"));
     events.send(PUBLISHED, 0, 1);
     datasource = new Datasource(DevServer.of(asker), "scattered").read("scattered");
     asker.http().put(datasource.path() + "/compaction", "{\"paused\": true}").success();
@@ -96,21 +106,77 @@ class ScatterCheck {
     events.send(LIVE, 0, 1);
     datasource.awaitRead(events.ledger().read());
 
-    shared.kafka().createTopic("lenient", 1);
-    shared.kafka().send("lenient", NumberedEvents.range(1, 4));
+    kafka.createTopic("lenient", 1);
+    kafka.send("lenient", NumberedEvents.range(1, 4));
     Datasource lenient = new Datasource(DevServer.of(asker), "lenient").read("lenient");
     lenient.awaitRead(4);
     lenient.flush();
+    for (Datasource placed : List.of(datasource, lenient)) {
+      Patience.await("two replicas without a round")
+          .until(
+              () ->
+                  placed.segments().findValues("servers").stream()
+                      .allMatch(servers -> servers.size() == 2));
+    }
   }
 
-  /** Checks one answer after another, until one more call to the holder has had this outcome. */
-  private void awaitCalls(String outcome, double before) {
-    Patience.await("a call that has " + outcome)
+  /** Holders group segments but do not scan them, so a scan has to wait for deep storage. */
+  private void checkStorageOutage() throws Exception {
+    Path deep = folder.resolve("deep");
+    Path away = Files.move(deep, folder.resolve("away"));
+    Files.createFile(deep);
+    String scan = "SELECT \"max\" FROM lenient WHERE pair = '0'";
+
+    assertThat(sql(COUNT + "lenient", "{}").body()).contains("[[4]]");
+    HttpResponse<String> hurried = sql(scan, "{\"timeout\": 3000}");
+    assertThat(hurried.body()).contains("cannot be loaded", "deep storage");
+    assertThat(hurried.statusCode()).isEqualTo(503);
+
+    double tries = total(asker, REQUESTS);
+    FutureTask<HttpResponse<String>> patient = new FutureTask<>(() -> sql(scan, "{}"));
+    new Thread(patient).start();
+    Patience.await("a second try").until(() -> total(asker, REQUESTS) >= tries + 3);
+    Files.delete(deep);
+    Files.move(away, deep);
+    assertThat(patient.get().body()).contains("[[2]]");
+  }
+
+  /** Several queries run at once, so that one calls the victim before the asker has missed it. */
+  private void checkTheOtherReplicaAnswers(Role victim, String signal) throws Exception {
+    double failed = calls("failed");
+    double answered = calls("answered");
+    double readHere = total(asker, REQUESTS);
+    AtomicBoolean isDone = new AtomicBoolean();
+    List<FutureTask<Void>> queries = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      queries.add(new FutureTask<>(() -> awaitExact("the end of the fault", isDone::get), null));
+      new Thread(queries.get(i)).start();
+    }
+    Patience.await("calls").until(() -> calls("answered") > answered + 4);
+
+    victim.command().signal(signal);
+
+    Patience.await("a failed call").until(() -> calls("failed") > failed);
+    isDone.set(true);
+    for (FutureTask<Void> query : queries) {
+      query.get();
+    }
+    assertThat(total(asker, REQUESTS)).as("segments that the asker read").isEqualTo(readHere);
+  }
+
+  /** Checks one answer after another, until the goal is reached. */
+  private void awaitExact(String goal, Callable<Boolean> isReached) {
+    Patience.await(goal)
+        .pollInterval(Duration.ofMillis(10))
         .until(
             () -> {
               assertThat(datasource.totals()).isEqualTo(events.totals());
-              return calls(outcome) > before;
+              return isReached.call();
             });
+  }
+
+  private double ofHolders(String series) throws Exception {
+    return total(first, series) + total(second, series);
   }
 
   private double calls(String outcome) throws Exception {
@@ -131,19 +197,37 @@ class ScatterCheck {
               {"version": "%1$s", "lookupExtractorFactory": {"type": "map", "map": {"0": "a%1$s", "1": "b%1$s"}}}"""
                   .formatted(version))
           .success();
-      double hits = total(holder, "henge_result_cache_hits_total");
-      Patience.await("the holder to answer from its cache")
+      double hits = ofHolders("henge_result_cache_hits_total");
+      Patience.await("a holder to answer from its cache")
           .until(
               () -> {
                 assertThat(datasource.sql(statement))
                     .hasToString("[[\"a%1$s\",%2$d],[\"b%1$s\",%2$d]]".formatted(version, count));
-                return total(holder, "henge_result_cache_hits_total") > hits;
+                return ofHolders("henge_result_cache_hits_total") > hits;
               });
     }
   }
 
+  /**
+   * A query that would do without live rows still gets them, and no label, while they can be had.
+   */
+  private void checkWhole() throws Exception {
+    assertThat(datasource.totals()).isEqualTo(events.totals());
+    Patience.await("an answer without a label")
+        .untilAsserted(
+            () -> {
+              HttpResponse<String> reply =
+                  sql(COUNT + "scattered", "{\"allowPublishedOnly\": true}");
+              assertThat(reply.headers().firstValue(LABEL)).isEmpty();
+              assertThat(reply.body()).contains("[[" + 2 * (PUBLISHED + LIVE) + "]]");
+            });
+  }
+
   private void checkPublishedOnly() throws Exception {
-    assertThat(sql(COUNT + "scattered", "{\"timeout\": 1000}").statusCode()).isEqualTo(504);
+    HttpResponse<String> strict = sql(COUNT + "scattered", "{\"timeout\": 3000}");
+    assertThat(strict.body())
+        .contains("waiting for the live rows of partition 0 of topic scattered");
+    assertThat(strict.statusCode()).isEqualTo(504);
     HttpResponse<String> asked = sql(COUNT + "scattered", "{\"allowPublishedOnly\": true}");
     assertThat(asked.body()).contains("[[" + 2 * PUBLISHED + "]]");
     assertThat(asked.headers().firstValue(LABEL)).hasValue("scattered");

@@ -3,6 +3,7 @@ package dev.henge.server.data;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import dev.henge.catalog.Catalog;
 import dev.henge.catalog.Datasource;
@@ -43,16 +44,21 @@ public record DataGatherer(
     PublishedOnly publishedOnly,
     @Nullable Scatter scatter)
     implements DataSources {
-  private static final Duration RETRY_DELAY = Duration.ofMillis(20);
+  /** The pause between tries doubles, so that waiting queries do not slow a takeover. */
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(10);
+
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
 
   /** Long enough for a restart or a restore. After that an explanation helps more than waiting. */
-  private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
+  static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
 
   /**
    * A datasource at one position of the catalog, and each stream's rows from there on, by
    * partition.
    */
   public record Pinned(Datasource datasource, Map<Integer, LiveRows.Rows> live) {}
+
+  private record Loaded(Scatter.Split split, List<Table> here) {}
 
   /** Why live rows are missing, and whether waiting is pointless. */
   private record Obstacle(String text, boolean isFinal) {}
@@ -91,11 +97,9 @@ public record DataGatherer(
         needed.add(segment);
       }
     }
-    Scatter.Split split =
-        scatter != null && slice.takesPartials()
-            ? scatter.split(needed)
-            : new Scatter.Split(needed, List.of());
-    List<Table> tables = new ArrayList<>(segments.tables(split.here(), deadline));
+    Loaded loaded = load(needed, slice, deadline);
+    Scatter.Split split = loaded.split;
+    List<Table> tables = new ArrayList<>(loaded.here);
     tables.addAll(live.tables());
     return new DataView(
         tables,
@@ -104,6 +108,22 @@ public record DataGatherer(
         Lists.transform(split.here(), PublishedSegment::file),
         split.elsewhere(),
         Switches.DEFAULT);
+  }
+
+  /** While deep storage is down each try splits the segments anew, since a holder may be known. */
+  private Loaded load(List<PublishedSegment> needed, Slice slice, Deadline deadline) {
+    StorageWait storage = new StorageWait(deadline);
+    while (true) {
+      Scatter.Split split =
+          scatter != null && slice.takesPartials()
+              ? scatter.split(needed)
+              : new Scatter.Split(needed, List.of());
+      try {
+        return new Loaded(split, segments.tables(split.here(), deadline));
+      } catch (HengeException e) {
+        storage.sitOut(e);
+      }
+    }
   }
 
   /** Leaves out the rows that were read before retention raised its floor above them. */
@@ -127,6 +147,7 @@ public record DataGatherer(
     Caller.current().requireRead(name);
     Deadline patience = Deadline.after(LONGEST_WAIT);
     Deadline lenience = publishedOnly.patience(name, deadline);
+    Duration pause = FIRST_PAUSE;
     while (true) {
       Catalog state = catalog.current();
       Datasource datasource = state.require(name);
@@ -150,9 +171,9 @@ public record DataGatherer(
         throw new HengeException(
             ErrorCode.UNAVAILABLE, "Gave up waiting for " + obstacle.text + ".");
       }
-      deadline
-          .oversight()
-          .idle(() -> catalog.await(newer -> newer != state, Deadline.after(RETRY_DELAY)));
+      Deadline nextTry = Deadline.after(pause);
+      deadline.oversight().idle(() -> catalog.await(newer -> newer != state, nextTry));
+      pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
     }
   }
 

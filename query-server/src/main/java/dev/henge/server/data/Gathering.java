@@ -39,7 +39,9 @@ final class Gathering implements Elsewhere.Call {
   private final Lookups lookups;
   private final Deadline deadline;
   private final Semaphore news = new Semaphore(0);
-  private final List<Share> shares;
+  private final StorageWait storage;
+  private final List<Share> pending = new ArrayList<>();
+  private final List<ByteBuffer> gathered = new ArrayList<>();
 
   Gathering(
       Scatter scatter,
@@ -51,7 +53,8 @@ final class Gathering implements Elsewhere.Call {
     this.question = question;
     this.lookups = lookups;
     this.deadline = deadline;
-    shares = start(assigned, Set.of());
+    storage = new StorageWait(deadline);
+    pending.addAll(start(assigned, Set.of()));
   }
 
   private List<Share> start(Map<Peer, List<PublishedSegment>> assigned, Set<Peer> tried) {
@@ -63,9 +66,9 @@ final class Gathering implements Elsewhere.Call {
   @Override
   public List<ByteBuffer> finish() {
     while (true) {
-      List<ByteBuffer> results = resultsOf(shares);
-      if (results != null) {
-        return results;
+      List.copyOf(pending).forEach(this::advance);
+      if (pending.isEmpty()) {
+        return gathered;
       }
       try {
         if (news.tryAcquire(WAIT_STEP_MILLIS, TimeUnit.MILLISECONDS)) {
@@ -76,6 +79,22 @@ final class Gathering implements Elsewhere.Call {
       }
       deadline.check("waiting for other query servers");
     }
+  }
+
+  /** A share that neither a holder nor deep storage can give starts afresh after a pause. */
+  private void advance(Share share) {
+    try {
+      List<ByteBuffer> results = share.poll();
+      if (results == null) {
+        return;
+      }
+      gathered.addAll(results);
+    } catch (HengeException e) {
+      share.stop();
+      storage.sitOut(e);
+      pending.addAll(start(scatter.assign(share.segments, Set.of()), Set.of()));
+    }
+    pending.remove(share);
   }
 
   /** Moves each share on, and returns null unless all are done. */
@@ -95,7 +114,7 @@ final class Gathering implements Elsewhere.Call {
 
   @Override
   public void close() {
-    shares.forEach(Share::stop);
+    pending.forEach(Share::stop);
   }
 
   /**

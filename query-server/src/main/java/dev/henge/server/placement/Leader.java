@@ -1,6 +1,7 @@
 package dev.henge.server.placement;
 
 import com.google.common.collect.Sets;
+import dev.henge.catalog.PublishedSegment;
 import dev.henge.error.HengeException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -9,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,12 +23,20 @@ final class Leader {
 
   private final Roster roster;
   private final LongFunction<List<Wish>> wishes;
+  private final Predicate<PublishedSegment> isNew;
   private final int maxMoves;
   private final long notBeforeMillis;
   private double turn;
   private Set<String> emptyTiers = Set.of();
 
-  Leader(Roster roster, LongFunction<List<Wish>> wishes, int maxMoves, long notBeforeMillis) {
+  /** {@code isNew} tells the segments that have been published since this server started. */
+  Leader(
+      Roster roster,
+      LongFunction<List<Wish>> wishes,
+      Predicate<PublishedSegment> isNew,
+      int maxMoves,
+      long notBeforeMillis) {
+    this.isNew = isNew;
     this.roster = roster;
     this.wishes = wishes;
     this.maxMoves = maxMoves;
@@ -34,25 +44,35 @@ final class Leader {
   }
 
   /**
-   * When a server that starts now may first lead. One that comes back with segments may be the
-   * first of many, and gives the rest the time to come back with theirs.
+   * When a server that starts now may first place old segments. One that comes back with segments
+   * may be the first of many, and gives the rest the time to come back with theirs.
    */
   static long firstRound(Shelf shelf, Duration absence, long nowMillis) {
     return shelf.bytes() == 0 ? nowMillis : nowMillis + absence.toMillis();
   }
 
   void round(long nowMillis) {
-    if (nowMillis < notBeforeMillis || !roster.isComplete(nowMillis)) {
-      return;
-    }
+    lead(nowMillis, maxMoves);
+  }
 
+  /** A round that balances nothing. Returns whether every load that it ordered has begun. */
+  boolean place(long nowMillis) {
+    return lead(nowMillis, 0);
+  }
+
+  private boolean lead(long nowMillis, int allowedMoves) {
     List<Wish> wanted = wishes.apply(nowMillis);
-    Round.Outcome outcome = Round.run(new Layout(wanted, roster.members()), maxMoves, turn);
-    roster.order(outcome.orders(), nowMillis);
+    Layout layout = new Layout(wanted, roster.members());
+    if (nowMillis < notBeforeMillis || !roster.isComplete(nowMillis)) {
+      // An older segment may lie on a server that has yet to be heard.
+      return roster.order(Round.fillOnly(layout, isNew), nowMillis);
+    }
+    Round.Outcome outcome = Round.run(layout, allowedMoves, turn);
     turn = outcome.turn();
     moves.add(outcome.moves());
     missing.set(outcome.missing());
     warnOfEmptyTiers(wanted);
+    return roster.order(outcome.orders(), nowMillis);
   }
 
   private void warnOfEmptyTiers(List<Wish> wanted) {

@@ -31,6 +31,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import org.slf4j.Logger;
@@ -56,7 +58,7 @@ public final class Placement implements AutoCloseable {
       new Setting<>(
           "placement.round.seconds",
           "10",
-          "The pause between rounds, in which segments are placed, moved and dropped.",
+          "The pause between rounds, in which segments are placed, moved and dropped. New segments are placed at once.",
           field -> Duration.ofSeconds(field.wholeNumber(1, 86_400)));
 
   static final Setting<Duration> ABSENCE =
@@ -72,6 +74,7 @@ public final class Placement implements AutoCloseable {
   private static final byte MARK = 'P';
 
   private static final Duration PAUSE = Duration.ofSeconds(1);
+  private static final Duration GLANCE = Duration.ofMillis(50);
   private static final Duration RETRY_PAUSE = Duration.ofSeconds(30);
   private static final int LOADERS = 4;
 
@@ -79,12 +82,16 @@ public final class Placement implements AutoCloseable {
   private final Shelf shelf;
   private final Roster roster;
   private final Leader leader;
+  private final Arrivals arrivals;
   private final Timer rounds;
   private final Duration roundPause;
   private final ScheduledExecutorService planning =
       Executors.newSingleThreadScheduledExecutor(Threads.daemons("henge-placement"));
   private final ScheduledExecutorService loading =
-      Executors.newScheduledThreadPool(LOADERS, Threads.daemons("henge-placement-loader"));
+      new ScheduledThreadPoolExecutor(
+          LOADERS,
+          Threads.daemons("henge-placement-loader"),
+          new ThreadPoolExecutor.DiscardPolicy());
 
   public Placement(
       QueryServers servers,
@@ -104,9 +111,11 @@ public final class Placement implements AutoCloseable {
         new Leader(
             roster,
             now -> Wish.all(catalog.current(), now),
+            Arrivals.since(catalog.current()),
             settings.get(MAX_MOVES),
             Leader.firstRound(shelf, settings.get(ABSENCE), System.currentTimeMillis()));
 
+    arrivals = new Arrivals(catalog::current, leader);
     rounds = meters.timer("henge.placement.round");
     Gauge.builder("henge.placement.bytes", shelf::bytes).register(meters);
     Gauge.builder("henge.placement.limit.bytes", profile::maxBytes).register(meters);
@@ -139,7 +148,7 @@ public final class Placement implements AutoCloseable {
   public QueryServers.Handler before(QueryServers.Handler rest) {
     return (request, abandoned) ->
         isMarked(request)
-            ? encode(shelf.answer(decode(request, Request.class)))
+            ? encode(answer(decode(request, Request.class)))
             : rest.answer(request, abandoned);
   }
 
@@ -150,17 +159,30 @@ public final class Placement implements AutoCloseable {
         () ->
             roster.refresh(
                 Sets.union(servers.alive(), Set.of(servers.self())), System.currentTimeMillis()));
-    repeat(planning, roundPause, this::lead);
+    repeat(
+        planning,
+        roundPause,
+        () -> lead(() -> rounds.record(() -> leader.round(System.currentTimeMillis()))));
+    repeat(planning, GLANCE, () -> lead(arrivals::look));
     repeat(planning, RETRY_PAUSE, shelf::retryFailed);
     for (int i = 0; i < LOADERS; i++) {
       repeat(loading, PAUSE, this::loadAll);
     }
   }
 
-  private void lead() {
+  private void lead(Runnable duty) {
     if (servers.isElected()) {
-      rounds.record(() -> leader.round(System.currentTimeMillis()));
+      duty.run();
     }
+  }
+
+  private Report answer(Request request) {
+    Report report = shelf.answer(request);
+    request.orders().stream()
+        .filter(order -> order.hold() == Hold.LOADING)
+        .limit(LOADERS)
+        .forEach(order -> loading.execute(this::loadAll));
+    return report;
   }
 
   private void loadAll() {
@@ -171,7 +193,7 @@ public final class Placement implements AutoCloseable {
 
   private Report call(Peer peer, Request request) throws IOException {
     if (peer.equals(servers.self())) {
-      return shelf.answer(request);
+      return answer(request);
     }
 
     byte[] reply = servers.calls().call(peer, encode(request), new CompletableFuture<>());

@@ -90,9 +90,16 @@ final class Roster implements Holders {
     publish();
   }
 
-  void order(Map<Peer, List<Item>> orders, long nowMillis) {
+  /** Returns whether the servers have taken on all that they were told to load. */
+  boolean order(Map<Peer, List<Item>> orders, long nowMillis) {
     orders.forEach((peer, items) -> call(peer, items, nowMillis));
     publish();
+    return members.stream()
+        .allMatch(
+            member ->
+                orders.getOrDefault(member.peer(), List.of()).stream()
+                    .filter(item -> item.hold() == Hold.LOADING)
+                    .allMatch(item -> member.holds().containsKey(item.file())));
   }
 
   private void call(Peer peer, List<Item> orders, long nowMillis) {

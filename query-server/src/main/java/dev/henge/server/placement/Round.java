@@ -2,6 +2,7 @@ package dev.henge.server.placement;
 
 import com.google.common.collect.Comparators;
 import com.google.common.math.LongMath;
+import dev.henge.catalog.PublishedSegment;
 import dev.henge.coordination.peer.Peer;
 import dev.henge.server.placement.Layout.Tier;
 import dev.henge.server.placement.Messages.Item;
@@ -10,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -62,6 +64,18 @@ final class Round {
     double next = round.balance(maxMoves, turn);
     return new Outcome(
         layout.orders, round.moves, layout.spots.stream().mapToLong(round::missing).sum(), next);
+  }
+
+  /** Orders only the missing replicas of some segments. */
+  static Map<Peer, List<Item>> fillOnly(Layout layout, Predicate<PublishedSegment> isChosen) {
+    Round round = new Round(layout);
+    layout.tiers.forEach(round::grant);
+    for (Spot spot : layout.spots) {
+      if (isChosen.test(spot.segment)) {
+        layout.tiers.forEach(tier -> round.fill(spot, tier));
+      }
+    }
+    return layout.orders;
   }
 
   /** Shares out a tier's room: every first replica before any second, and the newest first. */

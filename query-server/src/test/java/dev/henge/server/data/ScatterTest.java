@@ -68,7 +68,7 @@ class ScatterTest {
   private final Map<Peer, Server> servers =
       Map.of(SELF, new Server(), FIRST, new Server(), SECOND, new Server());
   private final MeterRegistry meters = new SimpleMeterRegistry();
-  private List<Peer> holders = List.of(FIRST, SECOND);
+  private volatile List<Peer> holders = List.of(FIRST, SECOND);
   private final Scatter scatter =
       new Scatter(SELF, segment -> holders, this::call, servers.get(SELF).shares, meters);
 
@@ -90,7 +90,8 @@ class ScatterTest {
     List<Table> load(List<PublishedSegment> segments, Deadline deadline) {
       if (hasNoStorage && !segments.isEmpty()) {
         calls.incrementAndGet();
-        throw new HengeException(ErrorCode.UNAVAILABLE, "Deep storage is down.");
+        throw new HengeException(
+            ErrorCode.UNAVAILABLE, "Deep storage is down.", new ConnectException());
       }
       while (isStuck) {
         deadline.check("being stuck");
@@ -169,7 +170,21 @@ class ScatterTest {
     query.join();
 
     servers.get(FIRST).isDead = true;
-    assertThatThrownBy(() -> assertExact("{}")).hasMessage("Deep storage is down.");
+    assertThatThrownBy(() -> assertExact("{\"timeout\": 490}")).hasMessage("Deep storage is down.");
+  }
+
+  @Test
+  void shouldWaitOutAStorageOutageUntilAHolderHasTheSegments() {
+    holders = List.of(FIRST);
+    servers.get(FIRST).hasNoStorage = true;
+    servers.get(SELF).hasNoStorage = true;
+    CompletableFuture<Void> query = CompletableFuture.runAsync(() -> assertExact("{}"));
+    await().until(() -> servers.get(SELF).calls.get() > 1);
+
+    holders = List.of(SECOND);
+
+    query.join();
+    assertThat(servers.get(SECOND).loaded).hasSize(SEGMENTS.size());
   }
 
   @Test

@@ -185,6 +185,40 @@ class PlacementTest {
   }
 
   @Test
+  void shouldPlaceNewSegmentsAloneWhileOthersMayStillComeBack() {
+    replicate(1);
+    cluster.publishHours("ads", 0, 10);
+    start(2);
+    cluster.settle();
+    List<Server> stopped = List.copyOf(cluster.running.values());
+    stopped.forEach(Server::stop);
+    Server first = stopped.get(0).startAgain();
+    cluster.publishHours("ads", 10, 12);
+
+    assertThat(cluster.settle()).isEqualTo(2);
+    assertThat(first.hours()).contains(10L, 11L);
+  }
+
+  @Test
+  void shouldPlaceBetweenRoundsWithoutMovingAndTellWhenAnOrderWasIgnored() {
+    replicate(1);
+    cluster.publishHours("ads", 0, 10);
+    Server old = cluster.start("old", TIER, ROOMY);
+    cluster.settle();
+    Server joiner = cluster.start("new", TIER, ROOMY);
+    old.roster.refresh(Set.of(old.peer, joiner.peer), cluster.nowMillis);
+    cluster.publishHours("ads", 10, 11);
+
+    joiner.isBehindInCatalog = true;
+    assertThat(old.leader.place(cluster.nowMillis)).isFalse();
+    joiner.isBehindInCatalog = false;
+    assertThat(old.leader.place(cluster.nowMillis)).isTrue();
+
+    assertThat(joiner.shelf.count(Hold.LOADING)).isOne();
+    assertThat(old.shelf.count(Hold.LOADED)).isEqualTo(10);
+  }
+
+  @Test
   void shouldReplaceTheReplicasOfAServerThatStaysAwayAndTakeItBack() {
     cluster.publishHours("ads", 0, 90);
     start(3);

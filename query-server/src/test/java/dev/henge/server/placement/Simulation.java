@@ -55,15 +55,18 @@ final class Simulation {
     final Roster roster = new Roster(Simulation.this::call, ABSENCE);
     final Leader leader;
     boolean canLoad = true;
+    boolean isBehindInCatalog;
 
     Server(Profile profile, Set<PublishedSegment> files) {
       this.profile = profile;
       this.files = files;
       shelf = new Shelf(profile, this);
+      Set<String> old = Set.copyOf(visible.keySet());
       leader =
           new Leader(
               roster,
               Simulation.this::wishes,
+              segment -> !old.contains(segment.file()),
               MAX_MOVES,
               Leader.firstRound(shelf, ABSENCE, nowMillis));
       running.put(profile.id(), this);
@@ -76,7 +79,7 @@ final class Simulation {
 
     @Override
     public @Nullable PublishedSegment findVisible(String file) {
-      return visible.get(file);
+      return isBehindInCatalog ? null : visible.get(file);
     }
 
     @Override

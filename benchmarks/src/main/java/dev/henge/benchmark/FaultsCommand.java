@@ -58,32 +58,29 @@ final class FaultsCommand implements Callable<Integer> {
       Path folder = logs.resolve("data");
       cleanup.deleteLater(folder);
       Drill drill = new Drill(folder, logs, random, cleanup);
-      long events;
-      try {
-        for (int i = 0; i < count; i++) {
-          Progress.say(
-              "%tT fault %d of %d: %s"
-                  .formatted(LocalTime.now(ZoneId.systemDefault()), i + 1, count, faults.get(i)));
-          drill.run(faults.get(i));
-        }
-        events = drill.finish();
-      } finally {
-        System.out.println(FaultReport.of(drill.tallies()));
+      Path saved = logs.resolve("report.md");
+      // As a step of the clean-up, the report also follows a failure or a signal.
+      Cleanup report = cleanup.closing(new Cleanup());
+      report.later(() -> System.out.println(new FaultReport(drill.tallies())));
+      for (int i = 0; i < count; i++) {
+        Progress.say(
+            "%tT fault %d of %d: %s"
+                .formatted(LocalTime.now(ZoneId.systemDefault()), i + 1, count, faults.get(i)));
+        Progress.say("  " + FaultReport.line(drill.run(faults.get(i))));
+        Files.writeString(saved, new FaultReport(drill.tallies()).toString());
       }
+      long events = drill.finish();
+      report.close();
       System.out.printf(
           Locale.ROOT,
           "Seed %d, %d faults: no answer was wrong, and each of %,d events was published once.%n",
           seed,
           count,
           events);
-      drill
-          .tallies()
-          .forEach(
-              (fault, tally) -> {
-                if (fault.mustFailNoQuery() && tally.answered() < tally.asked()) {
-                  throw new BenchFailure(fault + " failed queries, which it must not.");
-                }
-              });
+      List<String> broken = new FaultReport(drill.tallies()).brokenPromises();
+      if (!broken.isEmpty()) {
+        throw new BenchFailure(String.join(" ", broken));
+      }
     }
     return 0;
   }

@@ -33,6 +33,7 @@ final class Cluster {
   private final Path folder;
   private final Path logs;
   private final Cleanup cleanup;
+  private final Launcher launcher;
   private final Path deep;
   private final Member broker;
   private final Member worker;
@@ -46,6 +47,7 @@ final class Cluster {
     this.folder = folder;
     this.logs = logs;
     this.cleanup = cleanup;
+    launcher = new Launcher(folder.resolve("jvm"));
     deep = folder.resolve("deep");
     Files.createDirectories(folder.resolve("mounted"));
     Files.createFile(folder.resolve("unmounted"));
@@ -112,6 +114,11 @@ final class Cluster {
     Await.until(
         "Connect to take the sink",
         () -> Calls.send("PUT", worker.url("/connectors/henge-sink/config"), body).isSuccess());
+  }
+
+  /** Makes later starts cheaper. */
+  void shareClasses() throws IOException, InterruptedException {
+    launcher.shareClasses(logs.resolve("classes.log"), cleanup);
   }
 
   static void start(List<Member> members) throws IOException {
@@ -188,6 +195,7 @@ final class Cluster {
   private Member member(String name, int port, Predicate<Member> readiness, String... arguments) {
     return cleanup.closing(
         new Member(
+            launcher,
             name,
             folder.resolve(name),
             logs.resolve(name + ".log"),

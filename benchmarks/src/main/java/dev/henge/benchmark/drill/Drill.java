@@ -4,24 +4,26 @@ import dev.henge.benchmark.harness.Cleanup;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 
 /** Strikes a working cluster with one fault after another, and lets it recover from each. */
 public final class Drill {
-  private static final Duration SHORTEST = Duration.ofSeconds(2);
-  private static final Duration LONGEST_ABSENCE = Duration.ofSeconds(6);
+  /** For any one step. Only a cluster that is stuck reaches it, so it suits a busy machine. */
+  static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private static final Duration SHORTEST = Duration.ofSeconds(1);
+  private static final Duration LONGEST_ABSENCE = Duration.ofSeconds(4);
 
   /** Beyond the session timeouts, so that some victims wake to find themselves replaced. */
-  private static final Duration LONGEST_STALL = Duration.ofSeconds(14);
+  private static final Duration LONGEST_STALL = Duration.ofSeconds(12);
 
   private final Cluster cluster;
   private final Traffic traffic;
   private final Random random;
-  private final Map<Fault, Tally> tallies = new EnumMap<>(Fault.class);
+  private final List<Tally> tallies = new CopyOnWriteArrayList<>();
 
   /** Starts the cluster and its traffic, which last until the clean-up. */
   public Drill(Path folder, Path logs, Random random, Cleanup cleanup)
@@ -32,19 +34,23 @@ public final class Drill {
     traffic = cleanup.closing(new Traffic(cluster, random.nextLong()));
     traffic.start();
     awaitWorkInFlight();
+    cluster.shareClasses();
+    awaitWorkInFlight();
   }
 
-  public Map<Fault, Tally> tallies() {
-    return tallies;
+  /** One for each fault so far, the present one included. Any thread may ask. */
+  public List<Tally> tallies() {
+    return List.copyOf(tallies);
   }
 
   /** Returns when the cluster is whole and working again. */
-  public void run(Fault fault) throws IOException, InterruptedException {
-    Tally tally = tallies.computeIfAbsent(fault, unused -> new Tally());
+  public Tally run(Fault fault) throws IOException, InterruptedException {
+    Tally tally = new Tally(fault);
+    tallies.add(tally);
     traffic.countIn(tally);
     switch (fault) {
-      case KILL_STREAMS -> crash(List.of(any(cluster.streams())), false);
-      case WIPE_STREAMS -> crash(List.of(any(cluster.streams())), true);
+      case KILL_STREAMS -> tally.noteTakeover(crash(List.of(any(cluster.streams())), false));
+      case WIPE_STREAMS -> tally.noteTakeover(crash(List.of(any(cluster.streams())), true));
       case FREEZE_STREAMS -> freeze(any(cluster.streams()));
       case ROLL_STREAMS -> roll(cluster.streams());
       case KILL_SERVER -> crash(List.of(any(cluster.servers())), false);
@@ -63,6 +69,7 @@ public final class Drill {
       }
     }
     awaitWorkInFlight();
+    return tally;
   }
 
   /** Checks that each event ends up published exactly once, and returns how many there were. */
@@ -81,8 +88,10 @@ public final class Drill {
     return members.get(random.nextInt(members.size()));
   }
 
-  private void crash(List<Member> victims, boolean losesDisk)
+  /** Returns how long the victims were held away. */
+  private Duration crash(List<Member> victims, boolean losesDisk)
       throws IOException, InterruptedException {
+    long killedNanos = System.nanoTime();
     for (Member victim : victims) {
       victim.kill();
       if (losesDisk) {
@@ -90,7 +99,9 @@ public final class Drill {
       }
     }
     hold(victims, LONGEST_ABSENCE);
+    Duration away = Duration.ofNanos(System.nanoTime() - killedNanos);
     Cluster.start(victims);
+    return away;
   }
 
   private void freeze(Member victim) throws IOException, InterruptedException {

@@ -28,7 +28,8 @@ public enum Fault {
    */
   public boolean mustFailNoQuery() {
     return switch (this) {
-      case KILL_SERVER, FREEZE_SERVER, WIPE_SERVER, ROLL_SERVERS, ROLL_STREAMS -> true;
+      case KILL_SERVER, FREEZE_SERVER, WIPE_SERVER, ROLL_SERVERS, ROLL_STREAMS, STORAGE_OUTAGE ->
+          true;
       default -> false;
     };
   }

@@ -41,17 +41,8 @@ final class History {
     return IntStream.range(0, PARTITIONS)
         .mapToObj(
             partition ->
-                "{\"time\":"
-                    + millis
-                    + ",\"partition\":"
-                    + partition
-                    + ",\"pair\":"
-                    + pair
-                    + ",\"number\":"
-                    + number
-                    + ",\"weight\":"
-                    + weight
-                    + "}")
+                "{\"time\":%s,\"partition\":%s,\"pair\":%s,\"number\":%s,\"weight\":%s}"
+                    .formatted(millis, partition, pair, number, weight))
         .toList();
   }
 

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -17,15 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One JVM of the drill's cluster, which can be started again and again. */
 final class Member implements AutoCloseable {
-  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(90);
-  private static final List<String> SMALL_JVM =
-      List.of(
-          "-Xmx384m",
-          "-XX:TieredStopAtLevel=1",
-          "-XX:+UseSerialGC",
-          "-XX:-UsePerfData",
-          "-XX:+ExitOnOutOfMemoryError");
-
+  private final Launcher launcher;
   private final String name;
   private final Path disk;
   private final Path log;
@@ -39,12 +30,14 @@ final class Member implements AutoCloseable {
 
   /** The arguments are a main class and its own. */
   Member(
+      Launcher launcher,
       String name,
       Path disk,
       Path log,
       int port,
       Predicate<Member> readiness,
       List<String> arguments) {
+    this.launcher = launcher;
     this.name = name;
     this.disk = disk;
     this.log = log;
@@ -75,11 +68,9 @@ final class Member implements AutoCloseable {
     if (isClosed) {
       throw new BenchFailure("The run was interrupted");
     }
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(SMALL_JVM);
+    List<String> command = new ArrayList<>(launcher.command(name));
     command.add("-Djava.io.tmpdir=" + Files.createDirectories(disk.resolve("tmp")));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+
     command.addAll(arguments);
     ProcessBuilder builder = new ProcessBuilder(command);
     // Such variables would override the drill's settings, and could name a real installation.
@@ -97,6 +88,7 @@ final class Member implements AutoCloseable {
   void awaitReady() {
     Await.until(
         name + " to be ready; see " + log,
+        Drill.PATIENCE,
         () -> {
           requireAlive();
           return readiness.test(this);
@@ -112,9 +104,9 @@ final class Member implements AutoCloseable {
   }
 
   int awaitExit() throws InterruptedException {
-    if (!process().waitFor(STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {
+    if (!process().waitFor(Drill.PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
       throw new BenchFailure(
-          "%s did not stop within %d s; see %s".formatted(name, STOP_TIMEOUT.toSeconds(), log));
+          "%s did not stop within %d s; see %s".formatted(name, Drill.PATIENCE.toSeconds(), log));
     }
     return process().exitValue();
   }

@@ -1,30 +1,43 @@
 package dev.henge.benchmark.drill;
 
+import com.google.common.collect.Comparators;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** What users saw during the faults of one kind. */
+/** What users saw from the start of one fault until the next. Thread-safe. */
 public final class Tally {
-  private final List<Duration> waits = new ArrayList<>();
+  private final Fault fault;
   private long asked;
   private long answered;
+  private Duration slowestAnswer = Duration.ZERO;
+  private Duration longestWait = Duration.ZERO;
+  private @Nullable Duration takeover;
 
-  synchronized void beginFault() {
-    waits.add(Duration.ZERO);
+  Tally(Fault fault) {
+    this.fault = fault;
   }
 
-  synchronized void countQuery(boolean isAnswered) {
+  synchronized void countAnswer(Duration took) {
     asked++;
-    answered += isAnswered ? 1 : 0;
+    answered++;
+    slowestAnswer = Comparators.max(slowestAnswer, took);
   }
 
-  /** Notes how long an event of the present fault took to reach an answer. */
+  synchronized void countFailure() {
+    asked++;
+  }
+
   synchronized void noteWait(Duration wait) {
-    int last = waits.size() - 1;
-    if (wait.compareTo(waits.get(last)) > 0) {
-      waits.set(last, wait);
-    }
+    longestWait = Comparators.max(longestWait, wait);
+  }
+
+  synchronized void noteTakeover(Duration took) {
+    takeover = took;
+  }
+
+  public Fault fault() {
+    return fault;
   }
 
   public synchronized long asked() {
@@ -35,8 +48,17 @@ public final class Tally {
     return answered;
   }
 
-  /** For each fault, the longest that an event took to reach an answer. */
-  public synchronized List<Duration> waits() {
-    return List.copyOf(waits);
+  public synchronized Duration slowestAnswer() {
+    return slowestAnswer;
+  }
+
+  /** The longest that an event took to reach an answer. */
+  public synchronized Duration longestWait() {
+    return longestWait;
+  }
+
+  /** If one Streams process was killed, the time until every server answered with later events. */
+  public synchronized Optional<Duration> takeover() {
+    return Optional.ofNullable(takeover);
   }
 }

@@ -102,7 +102,7 @@ final class Traffic implements AutoCloseable {
 
   /** Counts what happens from now on towards a new fault. */
   void countIn(Tally next) {
-    next.beginFault();
+
     explained.clear();
     tally = next;
   }
@@ -127,7 +127,7 @@ final class Traffic implements AutoCloseable {
   void await(String goal, BooleanSupplier isReached) {
     Await.until(
         goal,
-        Duration.ofMinutes(3),
+        Drill.PATIENCE,
         () -> {
           Exception failed = failure.get();
           if (failed != null) {
@@ -189,15 +189,21 @@ final class Traffic implements AutoCloseable {
     int blows = server.blows();
     boolean wasInService = server.isInService();
     long[] floor = committed;
+    long sentNanos = System.nanoTime();
     Calls.Reply reply = query(server);
+    Duration took = Duration.ofNanos(System.nanoTime() - sentNanos);
     if (reply.isSuccess()) {
       noteAnswer(server, history.check(JSON.readTree(reply.text()), floor));
     }
     Tally current = tally;
     if (current != null && wasInService && server.blows() == blows) {
-      current.countQuery(reply.isSuccess());
-      if (!reply.isSuccess() && !threads.isShutdown() && explained.add(server)) {
-        Progress.say("  " + server + " failed a query: " + reply.text());
+      if (reply.isSuccess()) {
+        current.countAnswer(took);
+      } else if (!threads.isShutdown()) {
+        current.countFailure();
+        if (explained.add(server)) {
+          Progress.say("  " + server + " failed a query: " + reply.text());
+        }
       }
     }
   }

@@ -1,34 +1,109 @@
 package dev.henge.benchmark.report;
 
+import com.google.common.primitives.Doubles;
 import dev.henge.benchmark.drill.Fault;
 import dev.henge.benchmark.drill.Tally;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The drill's table. */
-public final class FaultReport {
-  private FaultReport() {}
+/** What a drill's faults came to, and which of Henge's promises they broke. */
+public record FaultReport(List<Tally> tallies) {
+  private static final int TAKEOVER_SECONDS = 15;
 
-  public static String of(Map<Fault, Tally> tallies) {
+  /** The median of fewer would say more about the machine's other work than about Henge. */
+  private static final int FEWEST_TAKEOVERS = 5;
+
+  /** One fault, for the progress. */
+  public static String line(Tally tally) {
+    return String.format(
+            Locale.ROOT,
+            "%d of %d queries answered, the slowest in %.1f s",
+            tally.answered(),
+            tally.asked(),
+            seconds(tally.slowestAnswer()))
+        + tally
+            .takeover()
+            .map(took -> String.format(Locale.ROOT, "; fresh rows after %.1f s", seconds(took)))
+            .orElse("");
+  }
+
+  public List<String> brokenPromises() {
+    List<String> broken = new ArrayList<>();
+    tallies.stream()
+        .filter(tally -> tally.fault().mustFailNoQuery() && tally.answered() < tally.asked())
+        .map(tally -> tally.fault() + " failed queries, which it must not.")
+        .distinct()
+        .forEach(broken::add);
+    double[] takeovers = takeovers();
+    if (takeovers.length >= FEWEST_TAKEOVERS && median(takeovers) > TAKEOVER_SECONDS) {
+      broken.add("Most takeovers took more than " + TAKEOVER_SECONDS + " s.");
+    }
+    return broken;
+  }
+
+  @Override
+  public String toString() {
     MarkdownTable table =
         new MarkdownTable(
-            List.of("Fault", "Times", "Queries", "Answered %", "Fresh rows, median s", "Worst s"));
-    tallies.forEach(
-        (fault, tally) -> {
-          double[] waits =
-              tally.waits().stream().mapToDouble(wait -> wait.toMillis() / 1e3).sorted().toArray();
-          table.add(
-              List.of(
-                  fault.name().toLowerCase(Locale.ROOT),
-                  MarkdownTable.figure(waits.length, 0),
-                  MarkdownTable.figure((double) tally.asked(), 0),
-                  tally.asked() == 0
-                      ? ""
-                      : MarkdownTable.figure(100.0 * tally.answered() / tally.asked(), 2),
-                  MarkdownTable.figure(waits[waits.length / 2], 1),
-                  MarkdownTable.figure(waits[waits.length - 1], 1)));
-        });
-    return table.toString();
+            List.of(
+                "Fault",
+                "Times",
+                "Queries",
+                "Answered %",
+                "Slowest answer s",
+                "Fresh rows, median s",
+                "Worst s"));
+    tallies.stream()
+        .collect(Collectors.groupingBy(Tally::fault, TreeMap::new, Collectors.toList()))
+        .forEach((fault, ofKind) -> table.add(row(fault, ofKind)));
+    double[] takeovers = takeovers();
+    return takeovers.length == 0
+        ? table.toString()
+        : String.format(
+            Locale.ROOT,
+            "%s%nFrom the kill of a Streams process to fresh rows: median %.1f s, worst %.1f s, and %d of %d within %d s.%n",
+            table,
+            median(takeovers),
+            Doubles.max(takeovers),
+            Arrays.stream(takeovers).filter(took -> took <= TAKEOVER_SECONDS).count(),
+            takeovers.length,
+            TAKEOVER_SECONDS);
+  }
+
+  private static List<String> row(Fault fault, List<Tally> ofKind) {
+    long asked = ofKind.stream().mapToLong(Tally::asked).sum();
+    long answered = ofKind.stream().mapToLong(Tally::answered).sum();
+    double[] waits = sortedSeconds(ofKind.stream().map(Tally::longestWait));
+    return List.of(
+        fault.name().toLowerCase(Locale.ROOT),
+        MarkdownTable.figure(ofKind.size(), 0),
+        MarkdownTable.figure((double) asked, 0),
+        asked == 0 ? "" : MarkdownTable.figure(100.0 * answered / asked, 2),
+        MarkdownTable.figure(
+            Doubles.max(sortedSeconds(ofKind.stream().map(Tally::slowestAnswer))), 1),
+        MarkdownTable.figure(median(waits), 1),
+        MarkdownTable.figure(Doubles.max(waits), 1));
+  }
+
+  private double[] takeovers() {
+    return sortedSeconds(tallies.stream().flatMap(tally -> tally.takeover().stream()));
+  }
+
+  private static double[] sortedSeconds(Stream<Duration> times) {
+    return times.mapToDouble(FaultReport::seconds).sorted().toArray();
+  }
+
+  private static double median(double[] sorted) {
+    return sorted[sorted.length / 2];
+  }
+
+  private static double seconds(Duration time) {
+    return time.toMillis() / 1e3;
   }
 }

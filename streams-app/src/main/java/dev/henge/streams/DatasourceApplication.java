@@ -50,7 +50,7 @@ final class DatasourceApplication implements AutoCloseable {
     partitionCount = datasource.streams().size();
     threadCount = threadCount(datasource);
     Properties settings = new Properties();
-    settings.putAll(Takeover.DEFAULTS);
+    settings.putAll(Takeover.settings(shared.session()));
     settings.putAll(shared.applications().replicationSettings());
     settings.putAll(
         installation.clientSettings(

@@ -44,7 +44,8 @@ final class DatasourceSupervisor {
       ApplicationTopics applications,
       String host,
       Path stateFolder,
-      String instanceId) {}
+      String instanceId,
+      Duration session) {}
 
   private final Shared shared;
   private final StoreContext context;

@@ -78,7 +78,8 @@ public final class StreamsService implements LiveRows, AutoCloseable {
             new ApplicationTopics(installation, topics, Admin.create(installation.kafka())),
             host,
             folder.resolve("state"),
-            instanceId(folder));
+            instanceId(folder),
+            settings.get(Takeover.SESSION));
   }
 
   /**

@@ -1,6 +1,8 @@
 package dev.henge.streams;
 
 import dev.henge.error.HengeException;
+import dev.henge.settings.Setting;
+import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.TopicPartition;
@@ -14,21 +16,26 @@ import org.slf4j.LoggerFactory;
 record Takeover(String datasource) implements StateRestoreListener {
   private static final Logger LOG = LoggerFactory.getLogger(Takeover.class);
 
-  /** An operator's own Kafka settings go before these. */
-  static final Map<String, Object> DEFAULTS =
-      Map.of(
-          // Brokers accept 6 s or more. A session that ends by mistake costs a restore, and no
-          // rows.
-          StreamsConfig.mainConsumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG),
-          7_000,
-          // A heartbeat's reply is also how the others learn that a member has gone.
-          StreamsConfig.mainConsumerPrefix(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG),
-          500,
-          // The default assignor takes a changelog's end offset for the size of its state. It would
-          // ignore standbys for a datasource's first hour, and after that leave a process that has
-          // restarted idle for ten minutes or more.
-          StreamsConfig.TASK_ASSIGNOR_CLASS_CONFIG,
-          StickyTaskAssignor.class.getName());
+  static final Setting<Duration> SESSION =
+      new Setting<>(
+          "streams.session.seconds",
+          "7",
+          "How long a Streams process may be silent before the others take its partitions. Queries wait that long after a crash. From 6 to 25, and no less than the brokers' `group.min.session.timeout.ms` .",
+          field -> Duration.ofSeconds(field.wholeNumber(6, 25)));
+
+  static Map<String, Object> settings(Duration session) {
+    return Map.of(
+        StreamsConfig.mainConsumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG),
+        (int) session.toMillis(),
+        // A heartbeat's reply is also how the others learn that a member has gone.
+        StreamsConfig.mainConsumerPrefix(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG),
+        500,
+        // The default assignor takes a changelog's end offset for the size of its state. It would
+        // ignore standbys for a datasource's first hour, and after that leave a process that has
+        // restarted idle for ten minutes or more.
+        StreamsConfig.TASK_ASSIGNOR_CLASS_CONFIG,
+        StickyTaskAssignor.class.getName());
+  }
 
   /** A standby starts near the end. */
   @Override

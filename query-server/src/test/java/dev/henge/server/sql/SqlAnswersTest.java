@@ -3,6 +3,7 @@ package dev.henge.server.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.Stream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +71,31 @@ class SqlAnswersTest {
     assertThat(SQL.answer("SELECT COUNT(*) FROM plays WHERE " + condition)).isEqualTo(count);
     assertThat(SQL.answer("SELECT COUNT(*) FILTER (WHERE " + condition + ") FROM plays"))
         .isEqualTo(count);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      textBlock =
+          """
+      id IN (9007199254740993, 1.5)                              => 9007199254740993
+      id IN (0.5, 9007199254740992, 2, -9007199254740993)        => -9007199254740993; 2; 9007199254740992
+      id NOT IN (9007199254740993, -9007199254740993, 2.0)       => 9007199254740992
+      id IN (9007199254740993, 1.5, NULL)                        => 9007199254740993
+      id = 2 OR id NOT IN (9007199254740993, 1.5, NULL)          => 2
+      id + 1 IN (9007199254740993, 1.5)                          => 9007199254740992
+      CASE WHEN id IN (9007199254740993, 1.5) THEN 1 END + 1 = 2 => 9007199254740993
+      id / 4.0 IN (9007199254740993, 0.5)                        => 2
+      """)
+  void listKeepsALargeLongExactAmongFractions(String condition, String ids) {
+    try (SqlFixture sql = new SqlFixture()) {
+      sql.load(
+          SqlFixture.PLAYS_SCHEMA.replace("plays", "accounts").replace("\"ms\"", "\"id\""),
+          LongStream.of(2, 1L << 53, (1L << 53) + 1, -(1L << 53) - 1)
+              .mapToObj("{\"at\": \"2026-01-15\", \"id\": %d}"::formatted));
+      assertThat(sql.answer("SELECT id FROM accounts WHERE %s ORDER BY id".formatted(condition)))
+          .isEqualTo(ids);
+    }
   }
 
   @ParameterizedTest

@@ -62,18 +62,26 @@ final class Operators {
       return compare(call, "==");
     }
     if (list.size() == 1) {
-      return equal(
-          new Invocation(
-              call.name(),
-              List.of(call.get(0), new Constant(list.get(0), right.type())),
-              call.type(),
-              call.environment()));
+      return equal(call, new Constant(list.get(0), right.type()));
+    }
+    if (right.type() == SqlType.DOUBLE && list.stream().anyMatch(Terms::isBeyondDoubles)) {
+      List<?> longs = list.stream().filter(Terms::isBeyondDoubles).toList();
+      List<?> rest = list.stream().filter(item -> !Terms.isBeyondDoubles(item)).toList();
+      return Terms.or(
+          List.of(
+              equal(call, new Constant(longs, SqlType.BIGINT)),
+              equal(call, new Constant(rest, SqlType.DOUBLE))));
     }
     Term values = comparable(call, right, call.get(0));
     return Terms.in(
         comparable(call, call.get(0), right),
         (List<?>) requireNonNull(Terms.valueOf(values)),
         values.type());
+  }
+
+  private static Term equal(Invocation call, Constant right) {
+    return equal(
+        new Invocation(call.name(), List.of(call.get(0), right), call.type(), call.environment()));
   }
 
   private static Term compare(Invocation call, String operator) {

@@ -70,6 +70,11 @@ public final class Terms {
         : hit;
   }
 
+  /** Whether this is a long so large that a double cannot tell it from its neighbours. */
+  public static boolean isBeyondDoubles(@Nullable Object value) {
+    return value instanceof Long whole && (whole >= 1L << 53 || whole <= -(1L << 53));
+  }
+
   /** The operands of a call of {@code name}, or else the term itself. */
   public static List<Term> split(Term term, String name) {
     return isCall(term, name) ? term.operands() : List.of(term);

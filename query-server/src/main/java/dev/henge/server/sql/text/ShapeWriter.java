@@ -1,5 +1,6 @@
 package dev.henge.server.sql.text;
 
+import dev.henge.server.sql.plan.Terms;
 import com.google.common.primitives.Longs;
 import dev.henge.server.sql.plan.Refusals;
 import dev.henge.server.sql.plan.SqlType;
@@ -201,7 +202,10 @@ final class ShapeWriter {
     if (!token(index).is(")") || type == SqlType.NULL) {
       return null;
     }
-    items.replaceAll(type::coerce);
+    SqlType common = type;
+    // Among fractions a large long stays a long, since as a double it would be another number.
+    items.replaceAll(
+        item -> common == SqlType.DOUBLE && Terms.isBeyondDoubles(item) ? item : common.coerce(item));
     return new Literal(new Constant(items, type), index);
   }
 

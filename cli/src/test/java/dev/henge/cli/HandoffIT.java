@@ -1,5 +1,9 @@
 package dev.henge.cli;
 
+import dev.henge.cli.harness.Http;
+import java.nio.file.Path;
+import dev.henge.sink.SinkSettings;
+import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -97,6 +101,34 @@ class HandoffIT {
 
       datasource.assertEndsExact(events);
     }
+  }
+
+  @Test
+  void sinkPublishesNothingToAPlaceWhereNoQueryServerLooks(DevServer server, @TempDir Path wrong)
+      throws Exception {
+    server.kafka().createTopic("astray", 1);
+    server.kafka().send("astray", NumberedEvents.range(1, 100));
+    Datasource datasource = new Datasource(server, "astray").read("astray");
+    FutureTask<Http.Reply> flush = new FutureTask<>(datasource::requestFlush);
+    String path = "/connectors/henge-sink/config";
+    ObjectNode sink = (ObjectNode) server.connect().get(path).success();
+    // A stopped connector has no task, whereas a paused one would keep its old settings.
+    changeSink(server, "stop", "");
+    try {
+      new Thread(flush).start();
+      ObjectNode astray = sink.deepCopy().put(SinkSettings.DEEP_STORAGE, wrong.toUri().toString());
+      server.connect().put(path, astray.toString()).success();
+      changeSink(server, "resume", "RUNNING");
+      Patience.await("the sink's complaint")
+          .until(() -> server.command().errors().matches("(?s).*Cannot publish.*no catalog.*"));
+      assertThat(datasource.segments()).isEmpty();
+      assertThat(wrong).isEmptyDirectory();
+    } finally {
+      server.connect().put(path, sink.toString()).success();
+      changeSink(server, "resume", "RUNNING");
+    }
+    flush.get().success();
+    assertThat(datasource.totals()).isEqualTo(Map.of(0, Totals.ofRange(1, 100)));
   }
 
   private static void assertExtends(Map<Integer, Totals> answer, Map<Integer, Totals> latest) {

@@ -73,7 +73,7 @@ public final class HengeSinkTask extends SinkTask {
     DeepStorage deep = requireNonNull(storage);
     // Opened here and not in start, where a failure would stop the task for good.
     if (catalog == null) {
-      catalog = CatalogClient.open(requireNonNull(settings).installation(), deep);
+      catalog = CatalogClient.join(requireNonNull(settings).installation(), deep);
     }
     new SealPublisher(deep, catalog).publish(seal);
   }

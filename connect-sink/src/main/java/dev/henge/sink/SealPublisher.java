@@ -34,6 +34,8 @@ record SealPublisher(DeepStorage storage, CatalogClient catalog) {
           manifest.stream());
       return;
     }
+    // Publishing ends the rows' life in Kafka, so they must go where queries will find them.
+    catalog.keep();
     List<String> files = new ArrayList<>();
     for (int i = 0; i < seal.segments().size(); i++) {
       files.add(

@@ -60,13 +60,13 @@ public final class CatalogClient implements AutoCloseable {
   private volatile @Nullable HengeException failure;
 
   private CatalogClient(
-      Installation installation, CatalogTopic topic, @Nullable DeepStorage storage) {
+      Installation installation, CatalogTopic topic, @Nullable DeepStorage storage, boolean mayFound) {
     this.topic = topic;
     uploads = new UploadNames(topic.id());
     keeper =
         storage == null
             ? null
-            : new Keeper(new CatalogArchive(storage, installation.prefix()), uploads.owner());
+            : new Keeper(new CatalogArchive(storage, installation.prefix()), uploads.owner(), mayFound);
     read = keeper == null ? Checkpoint.START : recover(keeper, topic);
     consumer = installation.newReader();
     follower = Threads.daemons("henge-catalog").newThread(this::follow);
@@ -76,26 +76,34 @@ public final class CatalogClient implements AutoCloseable {
    * Creates the installation's topics if need be, and returns once the whole catalog has been read.
    */
   public static CatalogClient open(Installation installation) {
-    return start(installation, null);
+    return start(installation, null, false);
   }
 
   /** The same for a process that has deep storage, which must hold no other catalog than this. */
   public static CatalogClient open(Installation installation, DeepStorage storage) {
-    return start(installation, storage);
+    return start(installation, storage, true);
+  }
+
+  /**
+   * The same for a process that only writes to deep storage, and so would never notice that nobody
+   * reads there. Its {@link #keep} fails while the place holds no copy of the catalog.
+   */
+  public static CatalogClient join(Installation installation, DeepStorage storage) {
+    return start(installation, storage, false);
   }
 
   /** The same for a process that can do without deep storage, and uses it if it is set. */
   public static CatalogClient open(Installation installation, Settings settings, Parts owner) {
     DeepStorage storage =
         settings.has(DeepStorage.LOCATION) ? owner.adopt(DeepStorage.open(settings)) : null;
-    return owner.adopt(start(installation, storage));
+    return owner.adopt(start(installation, storage, true));
   }
 
-  private static CatalogClient start(Installation installation, @Nullable DeepStorage storage) {
+  private static CatalogClient start(Installation installation, @Nullable DeepStorage storage, boolean mayFound) {
     CatalogTopic topic = new CatalogTopic(installation);
     CatalogClient client = null;
     try {
-      client = new CatalogClient(installation, topic, storage);
+      client = new CatalogClient(installation, topic, storage, mayFound);
       client.follower.start();
       client.latest();
       client.startChores();

@@ -20,11 +20,14 @@ public final class Keeper {
 
   private final CatalogArchive archive;
   private final String topicId;
+  private final boolean mayFound;
   private final RecentRecords recent = new RecentRecords();
   private volatile Checkpoint kept = Checkpoint.START;
   private boolean hasSeenDamage;
 
-  public Keeper(CatalogArchive archive, String topicId) {
+  /** Unless it {@code mayFound} an archive, it takes a place without one for the wrong place. */
+  public Keeper(CatalogArchive archive, String topicId, boolean mayFound) {
+    this.mayFound = mayFound;
     this.archive = archive;
     this.topicId = topicId;
   }
@@ -61,6 +64,11 @@ public final class Keeper {
    */
   public synchronized void keep(LongFunction<Checkpoint> reader) throws IOException {
     Epoch epoch = archive.list();
+    if (epoch == null && !mayFound) {
+      throw new IOException(
+          "%s holds no catalog for the topic prefix %s, so it is not where the query servers look. Name the same place as they do, mount it, or restart one of them if it has been emptied."
+              .formatted(archive.storage(), HengeException.quote(archive.prefix())));
+    }
     Checkpoint now = reader.apply(epoch == null ? 0 : epoch.last().end());
     if (epoch == null) {
       archive.putSnapshot(1, topicId, now);

@@ -33,7 +33,7 @@ class KeeperTest {
     long next;
 
     Reader(String prefix, String topicId) throws IOException {
-      keeper = new Keeper(archive(prefix), topicId);
+      keeper = new Keeper(archive(prefix), topicId, true);
       read = keeper.recover(log::size);
       next = Math.max(0, read.position() - 1);
     }

@@ -1,18 +1,17 @@
 package dev.henge.cli;
 
-import dev.henge.cli.harness.Http;
-import java.nio.file.Path;
-import dev.henge.sink.SinkSettings;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.cli.harness.Datasource;
 import dev.henge.cli.harness.DevServer;
+import dev.henge.cli.harness.Http;
 import dev.henge.cli.harness.NumberedEvents;
 import dev.henge.cli.harness.Patience;
 import dev.henge.cli.harness.SharedServer;
 import dev.henge.cli.harness.Totals;
+import dev.henge.sink.SinkSettings;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,6 +24,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Rows move from the stores to segments, and no query can tell. */
 @ExtendWith(SharedServer.class)

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.henge.cli.role.RoleCommand;
 import dev.henge.coordination.Installation;
 import dev.henge.coordination.InstallationSettings;
+import dev.henge.coordination.peer.PeerSecurity;
 import dev.henge.error.HengeException;
 import dev.henge.settings.Declarations;
 import dev.henge.settings.Setting;
@@ -85,6 +86,19 @@ class SettingsTest {
           data.dir=C:\\users | backslash
           bootstrap.servers=a:1;kafka.isolation.level=s3cret | 'kafka.isolation.level' cannot be set
           bootstrap.servers=a:1;kafka.client.id=s3cret | 'kafka.client.id' cannot be set
+          data.dir=C:\\data\\henge | Line 1 of
+          data.dir=C:\\temp | backslash
+          auth.user.a.password=s3cret\\word | backslash
+          port=1;peer.secret=;s3cret-on-the-next-line | Line 3 of
+          kafka.ssl.keystore.key=;s3cretInBase64Text== | Line 2 of
+          [henge];port=1 | Line 1 of
+          placement.tier='hot' | in quotes
+          auth.user.a.datasources=ads, plays # dashboards | ends in a comment
+          placement.round.seconds=10s | placement.round.seconds
+          bootstrap.servers=a:1;kafka.sasl.password=s3cret | go in sasl.jaas.config
+          bootstrap.servers=a:1;kafka.ssl.truststore.locaton=a | no such setting
+          bootstrap.servers=a:1;kafka.security.protocol=SASL-SSL | SASL_SSL
+          bootstrap.servers=a:1;kafka.sasl.jaas.config=Module required password=a s3cret | in quotes
           port=1 | 'bootstrap.servers' is required
           """)
   void shouldNameWhatIsWrongAndNoValue(String lines, String complaint) throws IOException {
@@ -93,6 +107,33 @@ class SettingsTest {
         .isInstanceOf(HengeException.class)
         .hasMessageContaining(complaint)
         .hasMessageNotContaining("s3cret");
+  }
+
+  @Test
+  void shouldKeepEscapesContinuedLinesAndAnythingInASecret() throws IOException {
+    Settings settings =
+        Settings.read(
+            file(
+                """
+                # As in C:\\henge
+                data.dir=C\\:\\\\data\\\\henge
+                peer.secret="sixteen # characters"
+                bootstrap.servers=a:1,\\
+                  b:1
+                kafka.sasl.jaas.config=Module required \\
+                  password=\\"a #b\\";
+                kafka.ssl.keystore.key=first\\nsecond
+                kafka.sasl.login.callback.handler.class=com.example.Handler
+                kafka.sasl.handler.scope=all
+                """));
+
+    assertThat(settings.get(InstallationSettings.DATA_FOLDER)).isEqualTo("C:\\data\\henge");
+    assertThat(settings.get(PeerSecurity.SECRET)).isEqualTo("\"sixteen # characters\"");
+    assertThat(InstallationSettings.read(settings).kafka())
+        .containsEntry("bootstrap.servers", "a:1,b:1")
+        .containsEntry("sasl.jaas.config", "Module required password=\"a #b\";")
+        .containsEntry("ssl.keystore.key", "first\nsecond")
+        .containsEntry("sasl.handler.scope", "all");
   }
 
   @Test

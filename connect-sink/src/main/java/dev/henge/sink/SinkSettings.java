@@ -1,6 +1,7 @@
 package dev.henge.sink;
 
 import dev.henge.coordination.Installation;
+import dev.henge.coordination.InstallationSettings;
 import dev.henge.error.HengeException;
 import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
@@ -14,6 +15,8 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.ConfigTransformer;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** The connector's settings. */
@@ -114,6 +117,9 @@ public final class SinkSettings extends AbstractConfig {
         problems.put(name, "The sink has no such setting. It has " + DEFINITION.names() + ".");
       }
     }
+    Map<String, String> kafka = Utils.entriesWithPrefix(settings, KAFKA_PREFIX);
+    InstallationSettings.problems(kafka)
+        .forEach((name, problem) -> problems.put(KAFKA_PREFIX + name, problem));
     if (settings.get(DEEP_STORAGE) != null) {
       try {
         deepStorage(settings).close();
@@ -121,6 +127,18 @@ public final class SinkSettings extends AbstractConfig {
         problems.put(DEEP_STORAGE, String.valueOf(e.getMessage()));
       }
     }
+    // Kafka's clients can have providers of their own, and resolve what the worker has left.
+    boolean clientsResolve = kafka.containsKey(AbstractConfig.CONFIG_PROVIDERS_CONFIG);
+    settings.forEach(
+        (name, value) -> {
+          if (name.startsWith(PREFIX)
+              && !(clientsResolve && name.startsWith(KAFKA_PREFIX))
+              && ConfigTransformer.DEFAULT_PATTERN.matcher(value).find()) {
+            problems.put(
+                name,
+                "The worker has not resolved the ${...} in this. Check its config.providers and their allowed.paths, and that the file has that key.");
+          }
+        });
     return problems;
   }
 

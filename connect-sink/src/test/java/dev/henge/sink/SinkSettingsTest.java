@@ -53,6 +53,13 @@ class SinkSettingsTest {
     "henge.deep.storage, /var/lib/henge/deep, no scheme",
     "henge.deep.storage, , Missing",
     "henge.bootstrap.servers, , Missing",
+    "henge.kafka.secuirty.protocol, SSL, for connections",
+    "henge.kafka.transactional.id, sink, for connections",
+    "henge.kafka.sasl.username, henge, sasl.jaas.config",
+    "henge.kafka.security.protocol, SASL-SSL, SASL_SSL",
+    "henge.kafka.sasl.jaas.config, Module required password=two words, in quotes",
+    "henge.kafka.sasl.jaas.config, ${file:/etc/henge/sink.properties:jaas}, config.providers",
+    "henge.deep.storage.s3.region, ${env:REGION}, config.providers",
     "henge.topic.prefix, two words, letters"
   })
   void validationAndTheTaskBothRefuse(String name, String value, String advice) {

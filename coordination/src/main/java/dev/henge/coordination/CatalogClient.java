@@ -60,13 +60,17 @@ public final class CatalogClient implements AutoCloseable {
   private volatile @Nullable HengeException failure;
 
   private CatalogClient(
-      Installation installation, CatalogTopic topic, @Nullable DeepStorage storage, boolean mayFound) {
+      Installation installation,
+      CatalogTopic topic,
+      @Nullable DeepStorage storage,
+      boolean mayFound) {
     this.topic = topic;
     uploads = new UploadNames(topic.id());
     keeper =
         storage == null
             ? null
-            : new Keeper(new CatalogArchive(storage, installation.prefix()), uploads.owner(), mayFound);
+            : new Keeper(
+                new CatalogArchive(storage, installation.prefix()), uploads.owner(), mayFound);
     read = keeper == null ? Checkpoint.START : recover(keeper, topic);
     consumer = installation.newReader();
     follower = Threads.daemons("henge-catalog").newThread(this::follow);
@@ -99,7 +103,8 @@ public final class CatalogClient implements AutoCloseable {
     return owner.adopt(start(installation, storage, true));
   }
 
-  private static CatalogClient start(Installation installation, @Nullable DeepStorage storage, boolean mayFound) {
+  private static CatalogClient start(
+      Installation installation, @Nullable DeepStorage storage, boolean mayFound) {
     CatalogTopic topic = new CatalogTopic(installation);
     CatalogClient client = null;
     try {

@@ -7,9 +7,16 @@ import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.common.security.JaasContext;
 
 /** The settings that say which Kafka a process uses, and which installation on it. */
 public final class InstallationSettings {
@@ -59,23 +66,69 @@ public final class InstallationSettings {
   /** {@code inherited} holds the connection settings of a host application, which come second. */
   public static Installation read(Settings settings, Map<String, Object> inherited) {
     Map<String, Object> kafka = new HashMap<>(inherited);
+    Map<String, String> given = new TreeMap<>();
     settings
         .startingWith(KAFKA.name())
+        .forEach((whole, value) -> given.put(whole.substring(KAFKA.name().length()), value));
+    problems(given)
         .forEach(
-            (whole, value) -> {
-              String name = whole.substring(KAFKA.name().length());
-              if (!isForConnections(name)) {
-                throw new HengeException(
-                    ErrorCode.INVALID_INPUT,
-                    "%s cannot be set. Only Kafka's settings for connections, SASL and TLS take the prefix '%s'."
-                        .formatted(HengeException.quote(whole), KAFKA.name()));
-              }
-              kafka.put(name, value);
+            (name, problem) -> {
+              throw new HengeException(
+                  ErrorCode.INVALID_INPUT,
+                  "%s cannot be set. %s"
+                      .formatted(HengeException.quote(KAFKA.name() + name), problem));
             });
+    kafka.putAll(given);
     if (!kafka.containsKey(BOOTSTRAP_SERVERS.name())) {
       kafka.put(BOOTSTRAP_SERVERS.name(), settings.get(BOOTSTRAP_SERVERS));
     }
     return new Installation(kafka, settings.get(TOPIC_PREFIX), settings.get(REPLICATION_FACTOR));
+  }
+
+  /**
+   * What is wrong with an operator's settings for Kafka's clients, by name. Kafka itself passes
+   * over a name that it does not know.
+   */
+  public static Map<String, String> problems(Map<String, String> kafka) {
+    // A class of the operator's may have settings of its own.
+    boolean isExtended =
+        kafka.keySet().stream().anyMatch(name -> name.matches("(sasl|ssl)\\..*\\.class"));
+    Map<String, String> problems = new TreeMap<>();
+    kafka.forEach(
+        (name, value) -> {
+          ConfigDef.ConfigKey known = AdminClientConfig.configDef().configKeys().get(name);
+          if (!isForConnections(name)) {
+            problems.put(
+                name, "Only Kafka's settings for connections, SASL and TLS are passed on.");
+          } else if (known == null && !isExtended && name.matches("(sasl|ssl)\\..*")) {
+            problems.put(
+                name,
+                "Kafka's Java client has no such setting. A user and a password go in sasl.jaas.config.");
+          } else if (known != null && known.validator != null && !value.contains("${")) {
+            try {
+              known.validator.ensureValid(name, ConfigDef.parseType(name, value, known.type));
+            } catch (ConfigException e) {
+              problems.put(name, String.valueOf(e.getMessage()));
+            }
+          } else if (name.equals(SaslConfigs.SASL_JAAS_CONFIG) && !isLogin(value)) {
+            problems.put(
+                name,
+                "It must read: MODULE required username=\"...\" password=\"...\"; with each value in quotes, and the semicolon.");
+          }
+        });
+    return problems;
+  }
+
+  /** Kafka's own complaint would quote the word at which it stopped, which may be the password. */
+  private static boolean isLogin(String jaas) {
+    try {
+      if (!jaas.contains("${")) {
+        JaasContext.loadClientContext(Map.of(SaslConfigs.SASL_JAAS_CONFIG, new Password(jaas)));
+      }
+      return true;
+    } catch (IllegalArgumentException | KafkaException e) {
+      return false;
+    }
   }
 
   /** Whether a setting of Kafka's clients is one that Henge passes on to all of its own. */

@@ -2,18 +2,11 @@ package dev.henge.settings;
 
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
-import java.io.IOException;
-import java.io.StringReader;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Properties;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -30,23 +23,35 @@ public final class SettingSources {
           "HENGE_(JAVA_OPTS|LOG|TOKEN|PASSWORD|URL|HOME|VERSION|CONFORMANCE"
               + "|(\\w+_)?(SERVICE_HOST|SERVICE_PORT\\w*|PORT_\\d+_TCP\\w*))");
 
+  /** Their values may be any text, so quotes and a {@code #} are taken as typed. */
+  private static final Pattern FREE_TEXT =
+      Pattern.compile(".*\\.(password|secret|token|key|user\\.info)|deserializer\\..*");
+
+  private static final Pattern QUOTED = Pattern.compile("[\"'“‘].*[\"'”’]");
+  private static final Pattern COMMENTED = Pattern.compile("(^|\\s)#");
+
   private SettingSources() {}
 
   /** A file, if there is one, and over it the variables that start with {@code HENGE_}. */
   public static Settings read(@Nullable Path file, Map<String, String> environment) {
-    Map<String, String> values = file == null ? new HashMap<>() : properties(file);
-    values.keySet().forEach(name -> requireDeclared(name, "in " + file));
+    Map<String, String> values = file == null ? new HashMap<>() : SettingsFile.read(file);
+    values.forEach((name, value) -> check(name, value, "in " + file));
     environment.forEach(
         (variable, value) -> {
           if (variable.startsWith(VARIABLE_PREFIX)
               && !OTHER_VARIABLES.matcher(variable).matches()
               && !(variable.endsWith("_PORT") && value.startsWith("tcp://"))) {
             String name = nameOf(variable);
-            requireDeclared(name, "from the variable " + variable);
+            check(name, value.strip(), "from the variable " + variable);
             values.put(name, value.strip());
           }
         });
-    return new Settings(values);
+    Settings settings = new Settings(values);
+    // A wrong value shows now, and not once its part starts, or only in another role.
+    Declarations.all().stream()
+        .filter(setting -> !setting.isPrefix() && settings.has(setting))
+        .forEach(settings::get);
+    return settings;
   }
 
   /** Settings that a program has put together. */
@@ -75,12 +80,28 @@ public final class SettingSources {
         .orElse(spelt);
   }
 
+  /** A shell would drop quotes and a comment. Here they would become part of a path or a name. */
+  private static void check(String name, String value, String origin) {
+    requireDeclared(name, origin);
+    if (FREE_TEXT.matcher(name).matches()) {
+      return;
+    }
+    if (QUOTED.matcher(value).matches()) {
+      throw invalid("The value of %s, %s, is in quotes. Remove them.".formatted(name, origin));
+    }
+    if (!name.endsWith(".jaas.config") && COMMENTED.matcher(value).find()) {
+      throw invalid(
+          "The value of %s, %s, ends in a comment. Give that a line of its own."
+              .formatted(name, origin));
+    }
+  }
+
   private static void requireDeclared(String name, String origin) {
     if (Declarations.of(name).isPresent()) {
       return;
     }
     String advice =
-        name.matches("(security|sasl|ssl)\\..*") && !name.contains("password=")
+        name.matches("(security|sasl|ssl)\\..*")
             ? "Kafka's own settings take the prefix 'kafka.'."
             : Declarations.all().stream()
                 .map(Setting::name)
@@ -101,37 +122,7 @@ public final class SettingSources {
         / (double) Math.max(known.length(), typed.length());
   }
 
-  private static Map<String, String> properties(Path file) {
-    Map<String, String> values = new TreeMap<>();
-    Properties parser =
-        new Properties() {
-          @Override
-          public synchronized @Nullable Object put(Object name, Object text) {
-            String value = text.toString().strip();
-            String earlier = values.put(name.toString(), value);
-            if (earlier != null && !earlier.equals(value)) {
-              throw invalid(
-                  "%s sets %s twice, to different values."
-                      .formatted(file, HengeException.quote(name.toString())));
-            }
-            return earlier;
-          }
-        };
-    try {
-      parser.load(new StringReader(Files.readString(file).replaceFirst("^\\uFEFF", "")));
-      return values;
-    } catch (NoSuchFileException e) {
-      throw invalid("There is no file %s.".formatted(file));
-    } catch (CharacterCodingException e) {
-      throw invalid("%s must be saved as UTF-8.".formatted(file));
-    } catch (IllegalArgumentException e) {
-      throw invalid("%s has a backslash that starts no escape. Write it twice.".formatted(file));
-    } catch (IOException e) {
-      throw invalid("Cannot read %s: %s".formatted(file, e));
-    }
-  }
-
-  private static HengeException invalid(String message) {
+  static HengeException invalid(String message) {
     return new HengeException(ErrorCode.INVALID_INPUT, message);
   }
 }

@@ -1,10 +1,10 @@
 package dev.henge.server.sql.text;
 
-import dev.henge.server.sql.plan.Terms;
 import com.google.common.primitives.Longs;
 import dev.henge.server.sql.plan.Refusals;
 import dev.henge.server.sql.plan.SqlType;
 import dev.henge.server.sql.plan.Term.Constant;
+import dev.henge.server.sql.plan.Terms;
 import dev.henge.time.Timestamps;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayDeque;
@@ -205,7 +205,8 @@ final class ShapeWriter {
     SqlType common = type;
     // Among fractions a large long stays a long, since as a double it would be another number.
     items.replaceAll(
-        item -> common == SqlType.DOUBLE && Terms.isBeyondDoubles(item) ? item : common.coerce(item));
+        item ->
+            common == SqlType.DOUBLE && Terms.isBeyondDoubles(item) ? item : common.coerce(item));
     return new Literal(new Constant(items, type), index);
   }
 

@@ -1,0 +1,100 @@
+package dev.henge.settings;
+
+import dev.henge.error.HengeException;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A properties file, without the forms that Java reads in silence as something that was not meant.
+ * No message quotes a line, which may hold a secret.
+ */
+final class SettingsFile {
+  /** Base64 ends in equals signs, and a stray line of it would pass for an empty setting. */
+  private static final Pattern ASSIGNMENT =
+      Pattern.compile("(?![\\w+/]{16,}=+$)[^=:]*[=:].*|[a-z]+\\.[\\w.]+\\s.*", Pattern.DOTALL);
+
+  /** Kafka takes PEM text, with its line breaks, as the value of a setting. */
+  private static final Pattern MANY_LINES =
+      Pattern.compile("(kafka|schema\\.registry|deserializer)\\..*");
+
+  private static final Pattern ESCAPE = Pattern.compile("\\\\(u\\p{XDigit}{4}|.|$)");
+  private static final String PLAIN_ESCAPES = "\\:=#! \"";
+
+  private SettingsFile() {}
+
+  static Map<String, String> read(Path file) {
+    try {
+      String text = Files.readString(file).replaceFirst("^\\uFEFF", "");
+      checkLines(text.lines().toList(), file);
+      return parse(text, file);
+    } catch (NoSuchFileException e) {
+      throw SettingSources.invalid("There is no file %s.".formatted(file));
+    } catch (CharacterCodingException e) {
+      throw SettingSources.invalid("%s must be saved as UTF-8.".formatted(file));
+    } catch (IOException e) {
+      throw SettingSources.invalid("Cannot read %s: %s".formatted(file, e));
+    }
+  }
+
+  private static void checkLines(List<String> lines, Path file) {
+    boolean isContinued = false;
+    boolean mayHaveLines = false;
+    for (int i = 0; i < lines.size(); i++) {
+      String line = lines.get(i).stripLeading();
+      if (!isContinued) {
+        if (line.isEmpty() || line.startsWith("#") || line.startsWith("!")) {
+          continue;
+        }
+        if (!ASSIGNMENT.matcher(line).matches()) {
+          throw SettingSources.invalid(
+              "Line %d of %s is neither NAME=VALUE nor a comment, which starts with #. To continue a value, end the line before with a backslash."
+                  .formatted(i + 1, file));
+        }
+        mayHaveLines = MANY_LINES.matcher(line).matches();
+      }
+      isContinued = false;
+      for (Matcher escapes = ESCAPE.matcher(line); escapes.find(); ) {
+        String escaped = escapes.group(1);
+        isContinued = escaped.isEmpty();
+        if (escaped.length() == 1
+            && !PLAIN_ESCAPES.contains(escaped)
+            && !(mayHaveLines && escaped.equals("n"))) {
+          throw SettingSources.invalid(
+              "Line %d of %s has a backslash that would be lost. Write it twice."
+                  .formatted(i + 1, file));
+        }
+      }
+    }
+  }
+
+  private static Map<String, String> parse(String text, Path file) throws IOException {
+    Map<String, String> values = new TreeMap<>();
+    Properties parser =
+        new Properties() {
+          @Override
+          public synchronized @Nullable Object put(Object name, Object given) {
+            String value = given.toString().strip();
+            String earlier = values.put(name.toString(), value);
+            if (earlier != null && !earlier.equals(value)) {
+              throw SettingSources.invalid(
+                  "%s sets %s twice, to different values."
+                      .formatted(file, HengeException.quote(name.toString())));
+            }
+            return earlier;
+          }
+        };
+    parser.load(new StringReader(text));
+    return values;
+  }
+}

@@ -9,6 +9,7 @@ import dev.henge.benchmark.targets.BusyRace;
 import dev.henge.benchmark.targets.LiveRace;
 import dev.henge.benchmark.targets.MainRace;
 import dev.henge.benchmark.targets.MonthRace;
+import dev.henge.benchmark.width.WidthRace;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -20,13 +21,21 @@ import picocli.CommandLine.Option;
     name = "henge bench",
     description =
         "Races Henge against Apache Druid and DuckDB on generated ad events, or drills it with faults. Without a command, measures every target for speed.",
-    subcommands = {FaultsCommand.class, IngestCommand.class, LoadCommand.class, QueryCommand.class})
+    subcommands = {
+      FaultsCommand.class,
+      IngestCommand.class,
+      LoadCommand.class,
+      QueryCommand.class,
+      WidthCommand.class,
+      InterfacesCommand.class
+    })
 public final class Bench implements Runnable {
   /** The parts of a whole run, in their order. */
   enum Race {
     MAIN,
     LIVE,
     BUSY,
+    WIDTH,
     MONTH
   }
 
@@ -37,7 +46,7 @@ public final class Bench implements Runnable {
       names = "--races",
       paramLabel = "RACE",
       split = ",",
-      description = "Any of main, live, busy and month (default: all).")
+      description = "Any of main, live, busy, width and month (default: all).")
   List<Race> races = List.of(Race.values());
 
   @Option(
@@ -59,6 +68,7 @@ public final class Bench implements Runnable {
         race(Race.MAIN, () -> MainRace.run(arena, timer, card));
         race(Race.LIVE, () -> LiveRace.run(arena, timer, card));
         race(Race.BUSY, () -> BusyRace.run(arena, card));
+        race(Race.WIDTH, () -> WidthRace.run(arena, timer, card, WidthRace.DEFAULT_EVENTS));
       }
       race(Race.MONTH, () -> MonthRace.run(options, card));
     } finally {

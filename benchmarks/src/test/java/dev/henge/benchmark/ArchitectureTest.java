@@ -77,8 +77,8 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheStreamsAppUsesKafkaStreams() {
-    checkOnlyUsers("org.apache.kafka.streams..", EnumSet.of(Part.STREAMS));
+  void onlyTheStreamsAppAndThePluginsBenchmarkUseKafkaStreams() {
+    checkOnlyUsers("org.apache.kafka.streams..", EnumSet.of(Part.STREAMS, Part.BENCHMARKS));
   }
 
   @Test

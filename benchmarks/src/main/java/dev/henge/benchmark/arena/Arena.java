@@ -97,6 +97,11 @@ public final class Arena implements AutoCloseable {
     return EventTopic.prepare(kafka(), events);
   }
 
+  /** That of the Henge which this run starts. Topics that begin with it are deleted at the end. */
+  public Optional<String> topicPrefix() {
+    return options.hengeUrl == null ? Optional.of(runName) : Optional.empty();
+  }
+
   public Workload workload() {
     return workload;
   }

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -33,6 +34,10 @@ public final class Henge {
     this.process = process;
     this.feed = feed;
     datasource = feed.name();
+  }
+
+  public boolean isKnown() {
+    return api.find(path("segments")).isPresent();
   }
 
   public boolean holdsDatasource() {
@@ -75,7 +80,17 @@ public final class Henge {
     } catch (IOException e) {
       throw new BenchFailure("Cannot write " + spec, e);
     }
-    return measure(() -> LoadProcess.run(file, spec, api.url(), log, cleanup));
+    return load(List.of(file.toString(), "--spec", spec.toString()), log, cleanup);
+  }
+
+  /** The same without a spec, so that every field is kept and nothing is rolled up. */
+  public Cost loadInferring(Path file, Path log, Cleanup cleanup) {
+    Progress.say("Henge is loading without a spec...");
+    return load(List.of(file.toString(), "--datasource", datasource), log, cleanup);
+  }
+
+  private Cost load(List<String> arguments, Path log, Cleanup cleanup) {
+    return measure(() -> LoadProcess.run(arguments, api.url(), log, cleanup));
   }
 
   public Cost compact() {
@@ -102,7 +117,7 @@ public final class Henge {
   }
 
   /** The job returns the CPU time that it spent outside the server. */
-  private Cost measure(Supplier<Duration> job) {
+  public Cost measure(Supplier<Duration> job) {
     CpuMeter cpu = new CpuMeter(() -> process.stream().toList());
     long startNanos = System.nanoTime();
     Duration outside = job.get();

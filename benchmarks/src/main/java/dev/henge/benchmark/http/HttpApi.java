@@ -97,6 +97,15 @@ public final class HttpApi implements AutoCloseable {
     return () -> bodyOf(request);
   }
 
+  /** The bytes of a reply in any format. */
+  public byte[] download(String path) {
+    return bodyOf(ClassicRequestBuilder.get(baseUrl + path).build());
+  }
+
+  public byte[] download(String path, JsonNode posted) {
+    return bodyOf(postRequest(path, posted));
+  }
+
   public void delete(String path) {
     bodyOf(ClassicRequestBuilder.delete(baseUrl + path).build());
   }

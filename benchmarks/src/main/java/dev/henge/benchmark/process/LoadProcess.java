@@ -21,10 +21,10 @@ public final class LoadProcess {
   private LoadProcess() {}
 
   /** Returns the command's CPU time, user and system, from the start of its JVM. */
-  public static Duration run(Path file, Path spec, URI url, Path log, Cleanup cleanup) {
+  public static Duration run(List<String> arguments, URI url, Path log, Cleanup cleanup) {
     List<String> command = new ArrayList<>(List.of("bash", "-c", TIMED, "bash", log.toString()));
-    command.addAll(List.of(HengeProcess.launcher(), "load", file.toString()));
-    command.addAll(List.of("--spec", spec.toString(), "--url", url.toString()));
+    command.addAll(List.of(HengeProcess.launcher(), "load", "--url", url.toString()));
+    command.addAll(arguments);
     try {
       Process shell = new ProcessBuilder(command).start();
       cleanup.later(() -> shell.descendants().forEach(ProcessHandle::destroy));

@@ -58,11 +58,11 @@ public final class CostReport {
     return figure(seconds(rival) / seconds(baseline), 2) + "x";
   }
 
-  static Optional<Double> microsPerEvent(Cost cost, Feed feed) {
+  public static Optional<Double> microsPerEvent(Cost cost, Feed feed) {
     return cost.cpuTime().map(cpu -> seconds(cpu) * 1e6 / feed.eventCount());
   }
 
-  static double seconds(Duration duration) {
+  public static double seconds(Duration duration) {
     return duration.toNanos() / 1e9;
   }
 }

@@ -34,7 +34,7 @@ public final class MarkdownTable {
   }
 
   /** Adds a row, and returns its cells with their headings. */
-  String addAndDescribe(List<String> cells) {
+  public String addAndDescribe(List<String> cells) {
     add(cells);
     return IntStream.range(0, cells.size())
         .filter(column -> !cells.get(column).isEmpty())

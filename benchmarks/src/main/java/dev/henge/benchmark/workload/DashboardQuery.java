@@ -26,7 +26,7 @@ public record DashboardQuery(
     @Nullable String sql,
     @JsonProperty("duckdb") @Nullable String duckDbSql) {
 
-  static List<DashboardQuery> read(String resource) {
+  public static List<DashboardQuery> read(String resource) {
     try (InputStream json = DashboardQuery.class.getResourceAsStream(resource)) {
       return List.of(new ObjectMapper().readValue(json, DashboardQuery[].class));
     } catch (IOException e) {

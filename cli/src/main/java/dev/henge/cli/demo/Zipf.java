@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
  *
  * <p>Uses {@link StrictMath}, so that a seed gives the same ranks on every machine.
  */
-sealed interface Zipf {
+public sealed interface Zipf {
   int LARGEST_TABLE = 4096;
 
   static Zipf of(int size, double exponent) {

@@ -1,0 +1,37 @@
+package dev.henge.benchmark.width;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.benchmark.workload.DashboardQuery;
+import dev.henge.benchmark.workload.Feed;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/** A feed with the queries that its users would send. */
+interface QueriedFeed extends Feed {
+  /** A plural for headings, in lower case. */
+  String title();
+
+  List<DashboardQuery> queries();
+
+  /** Counts the events that a system holds, as {@code events}. */
+  DashboardQuery countQuery();
+
+  /** A spec of this package's resources, for a datasource and its topic. */
+  static ObjectNode spec(String resource, String datasource, String topic) {
+    try (InputStream json = QueriedFeed.class.getResourceAsStream(resource)) {
+      ObjectNode spec = new ObjectMapper().readValue(json, ObjectNode.class);
+      spec.withObject("/spec/dataSchema").put("dataSource", datasource);
+      spec.withObject("/spec/ioConfig").put("topic", topic);
+      return spec;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static List<DashboardQuery> queries(String resource) {
+    return DashboardQuery.read("/dev/henge/benchmark/width/" + resource);
+  }
+}

@@ -29,11 +29,6 @@ sealed interface LiveMetric permits LiveCount, LiveReduction, LiveEdge, LiveSket
   /** Reads the event's input, and returns whether there is anything to apply. */
   boolean prepare(Event event) throws RejectedEventException;
 
-  /** Whether the prepared input can join a row without overflowing it. */
-  default boolean fits(int row) {
-    return true;
-  }
-
   /** Starts a row afresh, with the prepared input or else with nothing. */
   void open(int row, boolean isPrepared);
 

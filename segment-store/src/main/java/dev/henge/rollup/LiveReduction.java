@@ -37,8 +37,8 @@ final class LiveReduction implements LiveMetric {
     return true;
   }
 
-  @Override
-  public boolean fits(int row) {
+  /** Whether the prepared input can join a row without overflowing it. */
+  boolean fits(int row) {
     if (operation != Fold.Operation.SUM || type != ValueType.LONG) {
       return true;
     }

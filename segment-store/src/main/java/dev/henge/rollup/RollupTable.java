@@ -32,14 +32,13 @@ public final class RollupTable {
   private final DiscoveredDimensions discovered;
   private final LiveDimension[] dimensions;
   private final int[] dimensionInputs;
-  private final LiveMetric[] metrics;
-  private final EventFilters.@Nullable Test[] metricFilters;
+  private final LiveMetrics metrics;
 
   private final DeltaTracker deltas;
   private final BucketCursor rowTimes;
   private final BucketCursor chunkTimes;
   private final LongSet chunks = new LongOpenHashSet();
-  private final boolean[] isPrepared;
+  
 
   // These follow the dimensions that are discovered.
   private Lane[] keyLanes;
@@ -66,16 +65,7 @@ public final class RollupTable {
         schema.listedDimensions().stream()
             .mapToInt(dimension -> inputs.indexOf(dimension.name()))
             .toArray();
-    metrics =
-        schema.metrics().stream()
-            .map(metric -> LiveMetric.of(metric.fold(), inputs, storage))
-            .toArray(LiveMetric[]::new);
-    metricFilters = new EventFilters.Test[metrics.length];
-    for (int i = 0; i < metrics.length; i++) {
-      Filter filter = schema.metrics().get(i).filter();
-      metricFilters[i] =
-          filter.equals(Filter.TRUE) ? null : EventFilters.over(inputs).compile(filter);
-    }
+    metrics = new LiveMetrics(schema, storage);
     discovered = new DiscoveredDimensions(schema, storage);
     keyLanes = storage.keys.toArray(Lane[]::new);
     index = new RowIndex(keyLanes, discovered.firstPosition(), discovered.nullKey());
@@ -83,7 +73,7 @@ public final class RollupTable {
     rowTimes = new BucketCursor(schema.queryGranularity());
     chunkTimes = new BucketCursor(schema.segmentGranularity());
     key = new long[keyLanes.length];
-    isPrepared = new boolean[metrics.length];
+    
   }
 
   /** The schema of its rows, with any dimensions that it has discovered. */
@@ -113,10 +103,7 @@ public final class RollupTable {
     for (int i = 0; i < dimensions.length; i++) {
       dimensions[i].encode(event.value(dimensionInputs[i]), key);
     }
-    for (int i = 0; i < metrics.length; i++) {
-      EventFilters.Test filter = metricFilters[i];
-      isPrepared[i] = (filter == null || filter.passes(event)) && metrics[i].prepare(event);
-    }
+    metrics.prepare(event);
     if (firstSchema.discovery().isOn()) {
       discovered.accommodate(event.discovered());
       followDiscovered(rowCount());
@@ -125,15 +112,11 @@ public final class RollupTable {
     snapshot = null;
     int row = findRow(key);
     // A sum that would overflow starts a second row with the same key, so both stay exact.
-    if (row == RowIndex.NO_ROW || !fits(row)) {
+    if (row == RowIndex.NO_ROW || !metrics.fits(row)) {
       openRow();
       return;
     }
-    for (int i = 0; i < metrics.length; i++) {
-      if (isPrepared[i]) {
-        metrics[i].apply(row);
-      }
-    }
+    metrics.apply(row);
     deltas.markChanged(row);
   }
 
@@ -145,8 +128,8 @@ public final class RollupTable {
         columns.put(schema.dimensions().get(i).name(), dimensions[i].snapshot());
       }
       discovered.snapshotTo(columns);
-      for (int i = 0; i < metrics.length; i++) {
-        columns.put(schema.metrics().get(i).name(), metrics[i].snapshot());
+      for (int i = 0; i < schema.metrics().size(); i++) {
+        columns.put(schema.metrics().get(i).name(), metrics.snapshot(i));
       }
       snapshot =
           new Table(
@@ -212,23 +195,12 @@ public final class RollupTable {
     return firstSchema.rollsUp() ? index.find(cells) : RowIndex.NO_ROW;
   }
 
-  private boolean fits(int row) {
-    for (int i = 0; i < metrics.length; i++) {
-      if (isPrepared[i] && !metrics[i].fits(row)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
   private void openRow() {
     int row = rowCount();
     for (int i = 0; i < key.length; i++) {
       keyLanes[i].set(row, key[i]);
     }
-    for (int i = 0; i < metrics.length; i++) {
-      metrics[i].open(row, isPrepared[i]);
-    }
+    metrics.open(row);
     register(row);
   }
 

@@ -1,22 +1,31 @@
 package dev.henge.rollup;
 
+import java.util.Arrays;
 import dev.henge.text.HashSlots;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Finds the row with a given key: open addressing over the key lanes themselves. */
+/**
+ * Finds the row with a given key: open addressing over the key lanes themselves. Each minute or so
+ * of row time has a table to itself, so events that come roughly in order find theirs in the cache.
+ */
 final class RowIndex {
   static final int NO_ROW = -1;
 
   private static final long SEED = ThreadLocalRandom.current().nextLong();
+  private static final int PERIOD_BITS = 16;
+  private static final int TABLE_BITS = 9;
+  private static final long[] UNUSED = new long[1];
 
   private final int listedCount;
   private Lane[] keys;
   private long[] nullKey;
 
-  /** The hash in the upper half, one more than the row in the lower, zero when free. */
-  private long[] slots = new long[256];
+  /** A slot has the hash in its upper half and one more than the row in its lower, or is zero. */
+  private final long[][] tables = new long[1 << TABLE_BITS][];
 
-  private int size;
+  private final int[] sizes = new int[tables.length];
+  private long slotCount;
+  private int foundTable;
   private int foundSlot;
   private int foundHash;
 
@@ -28,6 +37,7 @@ final class RowIndex {
     this.keys = keys;
     this.listedCount = listedCount;
     this.nullKey = nullKey;
+    Arrays.fill(tables, UNUSED);
   }
 
   /** Goes on with more lanes, in which every row so far is null. */
@@ -37,10 +47,10 @@ final class RowIndex {
   }
 
   long memoryBytes() {
-    return (long) Long.BYTES * slots.length;
+    return Long.BYTES * slotCount;
   }
 
-  /** Returns the row, or {@link #NO_ROW}. */
+  /** Returns the row, or {@link #NO_ROW}. A key starts with the row's time. */
   int find(long[] key) {
     long mixed = SEED;
     for (int i = 0; i < listedCount; i++) {
@@ -52,6 +62,8 @@ final class RowIndex {
       }
     }
     foundHash = (int) mixed;
+    foundTable = (int) (mix(0, key[0] >> PERIOD_BITS) >>> -TABLE_BITS);
+    long[] slots = tables[foundTable];
     int mask = slots.length - 1;
     for (foundSlot = foundHash & mask; ; foundSlot = (foundSlot + 1) & mask) {
       long entry = slots[foundSlot];
@@ -64,9 +76,11 @@ final class RowIndex {
 
   /** Points the key of the last {@link #find} at a row. */
   void assign(int row) {
+    long[] slots = tables[foundTable] == UNUSED ? new long[1] : tables[foundTable];
     slots[foundSlot] = (long) foundHash << 32 | (row + 1);
-    if (++size * 2 > slots.length) {
-      slots = HashSlots.doubled(slots);
+    if (++sizes[foundTable] * 2 > slots.length) {
+      tables[foundTable] = HashSlots.doubled(slots);
+      slotCount += slots.length;
     }
   }
 

@@ -15,6 +15,12 @@ public final class DictionaryBuilder {
   private static final Hasher64 HASHER =
       Hashing.komihash5_0(ThreadLocalRandom.current().nextLong());
 
+  private static final long FIRST_SEED = HASHER.hashLongToLong(1);
+  private static final long SECOND_SEED = HASHER.hashLongToLong(2);
+
+  /** Most values are this short, and are hashed and compared as two words, without a branch. */
+  private static final int SHORT = 2 * Long.BYTES;
+
   private byte[] bytes = new byte[256];
   private int[] starts = new int[16];
 
@@ -49,8 +55,8 @@ public final class DictionaryBuilder {
   private int append(Utf8 value, int hash, int slot) {
     int start = starts[size];
     int end = Math.addExact(start, value.length());
-    if (end > bytes.length) {
-      bytes = Arrays.copyOf(bytes, Math.max(end, bytes.length * 2));
+    if (end > bytes.length - SHORT) {
+      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(end, SHORT), bytes.length * 2));
     }
     if (size + 2 > starts.length) {
       starts = Arrays.copyOf(starts, starts.length * 2);
@@ -65,7 +71,28 @@ public final class DictionaryBuilder {
   }
 
   private static int hash(Utf8 value) {
-    return (int) HASHER.hashBytesToLong(value.bytes(), 0, value.length());
+    int length = value.length();
+    if (length > SHORT) {
+      return (int) HASHER.hashBytesToLong(value.bytes(), 0, length);
+    }
+    long first = Words.get(value.bytes(), 0) & Words.mask(length);
+    long second = Words.get(value.bytes(), Long.BYTES) & Words.mask(length - Long.BYTES);
+    return (int) fold(fold(first ^ FIRST_SEED, second ^ SECOND_SEED), 0x9e3779b97f4a7c15L);
+  }
+
+  private static long fold(long a, long b) {
+    return (a * b) ^ Math.multiplyHigh(a, b);
+  }
+
+  private static boolean holds(byte[] bytes, int from, int to, Utf8 value) {
+    int length = value.length();
+    if (length > SHORT) {
+      return Arrays.equals(bytes, from, to, value.bytes(), 0, length);
+    }
+    long first = Words.get(bytes, from) ^ Words.get(value.bytes(), 0);
+    long second = Words.get(bytes, from + Long.BYTES) ^ Words.get(value.bytes(), Long.BYTES);
+    return to - from == length
+        && ((first & Words.mask(length)) | (second & Words.mask(length - Long.BYTES))) == 0;
   }
 
   /** Returns the value's id if it is below {@code size}, or else the complement of a free slot. */
@@ -80,7 +107,7 @@ public final class DictionaryBuilder {
       }
       if ((int) (entry >> 32) == hash
           && id < size
-          && Arrays.equals(bytes, starts[id], starts[id + 1], value.bytes(), 0, value.length())) {
+          && holds(bytes, starts[id], starts[id + 1], value)) {
         return id;
       }
     }

@@ -13,7 +13,7 @@ public final class Utf8 {
     return new Utf8().set(text);
   }
 
-  /** The backing array, valid up to {@link #length} and until the next change. */
+  /** The backing array, of at least 32 bytes, valid up to {@link #length} and until the next change. */
   public byte[] bytes() {
     return bytes;
   }
@@ -108,11 +108,30 @@ public final class Utf8 {
     for (int i = 0; i < length; i++) {
       seen |= bytes[i];
     }
-    if (seen >= 0) {
-      return true;
+    int at = seen >= 0 ? length : 0;
+    while (at >= 0 && at < length) {
+      at = bytes[at] >= 0 ? at + 1 : endOfSequence(at);
     }
-    byte[] again = toString().getBytes(UTF_8);
-    return Arrays.equals(again, 0, again.length, bytes, 0, length);
+    return at == length;
+  }
+
+  /** Returns -1 unless the bytes there are the shortest form of a character beyond ASCII. */
+  private int endOfSequence(int start) {
+    int count = Integer.numberOfLeadingZeros(~bytes[start] << 24);
+    if (count < 2 || count > 4 || start + count > length) {
+      return -1;
+    }
+    int point = bytes[start] & (0x7f >> count);
+    for (int at = start + 1; at < start + count; at++) {
+      if ((bytes[at] & 0xc0) != 0x80) {
+        return -1;
+      }
+      point = point << 6 | (bytes[at] & 0x3f);
+    }
+    boolean isCharacter =
+        point <= Character.MAX_CODE_POINT
+            && (point < Character.MIN_SURROGATE || point > Character.MAX_SURROGATE);
+    return isCharacter && point >= (count == 2 ? 0x80 : count == 3 ? 0x800 : 0x10000) ? start + count : -1;
   }
 
   /** Cuts to at most {@code maxBytes}, at a character boundary. */

@@ -16,7 +16,9 @@ import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads JSON objects: one, several in a row, or an array of them. For the records that {@link PlainJson} declines, a single Jackson parser sees them as one long stream, since making a parser costs as much as using it; it is replaced after an error.
+ * Reads JSON objects: one, several in a row, or an array of them. For the records that {@link
+ * PlainJson} declines, a single Jackson parser sees them as one long stream, since making a parser
+ * costs as much as using it; it is replaced after an error.
  */
 final class JsonReader implements RecordReader {
   private static final JsonFactory FACTORY =

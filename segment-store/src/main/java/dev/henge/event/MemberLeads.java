@@ -1,12 +1,12 @@
 package dev.henge.event;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.henge.text.DictionaryBuilder;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.henge.text.Utf8;
 import dev.henge.text.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The members that have been seen in one place's JSON objects, each known by its lead: the bytes

@@ -1,11 +1,11 @@
 package dev.henge.event;
 
 import com.fasterxml.jackson.core.io.NumberInput;
-import java.util.stream.DoubleStream;
-import org.jspecify.annotations.Nullable;
 import dev.henge.text.Numerals;
 import dev.henge.text.Utf8;
 import dev.henge.text.Words;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the usual record, one object of standard JSON, several times faster than a general parser:
@@ -67,7 +67,9 @@ final class PlainJson {
     if (target != null) {
       target.set(Value.Kind.NESTED, 0);
     }
-    return place == null || target != null ? skipObject(at, depth + 1) : object(at, place, depth + 1);
+    return place == null || target != null
+        ? skipObject(at, depth + 1)
+        : object(at, place, depth + 1);
   }
 
   private boolean opensStructure(int at) {
@@ -169,7 +171,10 @@ final class PlainJson {
     for (int at = start; ; at += Long.BYTES) {
       long word = Words.get(bytes, at);
       long stops =
-          (word | (word - ' ' * ONES) | ((word ^ '"' * ONES) - ONES) | ((word ^ '\\' * ONES) - ONES))
+          (word
+                  | (word - ' ' * ONES)
+                  | ((word ^ '"' * ONES) - ONES)
+                  | ((word ^ '\\' * ONES) - ONES))
               & (ONES << 7);
       if (stops != 0) {
         return at + (Long.numberOfTrailingZeros(stops) >>> 3);
@@ -226,7 +231,9 @@ final class PlainJson {
     if (point == 0 && !hasExponent) {
       target.set(Value.Kind.LONG, isNegative ? -whole : whole);
       // One digit more may still fit, and has wrapped if it does not.
-      return at - first <= LONG_DIGITS || (at - first == LONG_DIGITS + 1 && whole > 0) ? at : DECLINED;
+      return at - first <= LONG_DIGITS || (at - first == LONG_DIGITS + 1 && whole > 0)
+          ? at
+          : DECLINED;
     }
     if (hasExponent || at - first > Numerals.EXACT_DIGITS) {
       return longDouble(start, hasExponent ? exponent(at) : at, target);
@@ -268,7 +275,8 @@ final class PlainJson {
 
   private int space(int start) {
     int at = start;
-    while (bytes[at] <= ' ' && (bytes[at] == ' ' || bytes[at] == '\t' || Lines.isBreak(bytes[at]))) {
+    while (bytes[at] <= ' '
+        && (bytes[at] == ' ' || bytes[at] == '\t' || Lines.isBreak(bytes[at]))) {
       at++;
     }
     return at;

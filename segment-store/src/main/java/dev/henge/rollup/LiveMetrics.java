@@ -1,14 +1,13 @@
 package dev.henge.rollup;
 
 import dev.henge.column.Column;
-import dev.henge.spec.DataSchema;
 import dev.henge.event.Event;
 import dev.henge.event.EventFilters;
+import dev.henge.event.RejectedEventException;
 import dev.henge.filter.Filter;
+import dev.henge.spec.DataSchema;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.henge.event.RejectedEventException;
-import org.junit.jupiter.api.Test;
 
 /**
  * A table's metrics, which take each event together. Reductions, the most numerous, are called

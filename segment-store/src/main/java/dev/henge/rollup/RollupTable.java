@@ -6,9 +6,7 @@ import dev.henge.column.Column;
 import dev.henge.column.Provenance;
 import dev.henge.column.Table;
 import dev.henge.event.Event;
-import dev.henge.event.EventFilters;
 import dev.henge.event.RejectedEventException;
-import dev.henge.filter.Filter;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.Dimension;
 import dev.henge.time.BucketCursor;
@@ -38,7 +36,6 @@ public final class RollupTable {
   private final BucketCursor rowTimes;
   private final BucketCursor chunkTimes;
   private final LongSet chunks = new LongOpenHashSet();
-  
 
   // These follow the dimensions that are discovered.
   private Lane[] keyLanes;
@@ -73,7 +70,6 @@ public final class RollupTable {
     rowTimes = new BucketCursor(schema.queryGranularity());
     chunkTimes = new BucketCursor(schema.segmentGranularity());
     key = new long[keyLanes.length];
-    
   }
 
   /** The schema of its rows, with any dimensions that it has discovered. */

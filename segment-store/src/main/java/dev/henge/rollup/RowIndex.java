@@ -1,7 +1,7 @@
 package dev.henge.rollup;
 
-import java.util.Arrays;
 import dev.henge.text.HashSlots;
+import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**

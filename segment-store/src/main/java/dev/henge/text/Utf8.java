@@ -13,7 +13,9 @@ public final class Utf8 {
     return new Utf8().set(text);
   }
 
-  /** The backing array, of at least 32 bytes, valid up to {@link #length} and until the next change. */
+  /**
+   * The backing array, of at least 32 bytes, valid up to {@link #length} and until the next change.
+   */
   public byte[] bytes() {
     return bytes;
   }
@@ -131,7 +133,9 @@ public final class Utf8 {
     boolean isCharacter =
         point <= Character.MAX_CODE_POINT
             && (point < Character.MIN_SURROGATE || point > Character.MAX_SURROGATE);
-    return isCharacter && point >= (count == 2 ? 0x80 : count == 3 ? 0x800 : 0x10000) ? start + count : -1;
+    return isCharacter && point >= (count == 2 ? 0x80 : count == 3 ? 0x800 : 0x10000)
+        ? start + count
+        : -1;
   }
 
   /** Cuts to at most {@code maxBytes}, at a character boundary. */

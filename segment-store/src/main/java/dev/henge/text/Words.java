@@ -1,8 +1,8 @@
 package dev.henge.text;
 
-import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /** Eight bytes of an array at a time, the first in the lowest bits. */
 public final class Words {

@@ -1,40 +1,76 @@
 package dev.henge.event;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.henge.text.Utf8;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.henge.text.Utf8;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jackson is the reference: any feature in the spec makes it read every record. */
 class PlainJsonTest {
   private static final String PATHS =
       "flattenSpec:{fields:[{type:'path', name:'x', expr:'$.n.a'}, {type:'path', name:'y', expr:'$.n.b[1]'}]}";
-  private static final List<String> NAMES = List.of("a", "b", "n", "é", "a\\t", "a_name_of_several_words", "");
+  private static final List<String> NAMES =
+      List.of("a", "b", "n", "é", "a\\t", "a_name_of_several_words", "");
   private static final List<String> SCALARS =
       List.of(
-          "0", "-0", "-0.0", "7", "-12", "0.1", "19.99", "1234567.1234567", "0.30000000000000004", "1e3", "-2.5E-3", "1e+400",
-          "999999999999999999", "9223372036854775807", "9223372036854775808", "-9223372036854775808", "19223372036854775808",
-          "true", "false", "null", "\"\"", "\"seven77\"", "\"eight888\"", "\"sixteen sixteen!\"", "\"seventeen of them\"",
-          "\"São 東京 😀\"", "\"a\\\"b\\\\\"", "\"\\n\\r\\t\\/é\"", "\"\\u00e9\\b\"", "\"}],:\"");
-  private static final byte[] DAMAGE = "{}[],:\"\\ \n\0\u001f-+.0eEnt/\u007f\u0080\u00c0\u00ed\u00f4\u00ff".getBytes(StandardCharsets.ISO_8859_1);
+          "0",
+          "-0",
+          "-0.0",
+          "7",
+          "-12",
+          "0.1",
+          "19.99",
+          "1234567.1234567",
+          "0.30000000000000004",
+          "1e3",
+          "-2.5E-3",
+          "1e+400",
+          "999999999999999999",
+          "9223372036854775807",
+          "9223372036854775808",
+          "-9223372036854775808",
+          "19223372036854775808",
+          "true",
+          "false",
+          "null",
+          "\"\"",
+          "\"seven77\"",
+          "\"eight888\"",
+          "\"sixteen sixteen!\"",
+          "\"seventeen of them\"",
+          "\"São 東京 😀\"",
+          "\"a\\\"b\\\\\"",
+          "\"\\n\\r\\t\\/é\"",
+          "\"\\u00e9\\b\"",
+          "\"}],:\"");
+  private static final byte[] DAMAGE =
+      "{}[],:\"\\ \n\0\u001f-+.0eEnt/\u007f\u0080\u00c0\u00ed\u00f4\u00ff"
+          .getBytes(StandardCharsets.ISO_8859_1);
 
   private final Random random = new Random(1);
 
   @ParameterizedTest
-  @ValueSource(strings = {"dimensionsSpec:{dimensions:['a','b','é','x','y']}", "dimensionsSpec:{dimensions:['x','y'], includeAllDimensions:true}"})
+  @ValueSource(
+      strings = {
+        "dimensionsSpec:{dimensions:['a','b','é','x','y']}",
+        "dimensionsSpec:{dimensions:['x','y'], includeAllDimensions:true}"
+      })
   void readsWholeAndDamagedRecordsAsJacksonDoes(String dimensions) {
     Decoding quick = new Decoding("inputFormat:{type:'json', " + PATHS + "}", dimensions);
     Decoding general =
-        new Decoding("inputFormat:{type:'json', featureSpec:{ALLOW_YAML_COMMENTS:true}, " + PATHS + "}", dimensions);
+        new Decoding(
+            "inputFormat:{type:'json', featureSpec:{ALLOW_YAML_COMMENTS:true}, " + PATHS + "}",
+            dimensions);
     byte[] empty = "{}".getBytes(UTF_8);
     for (int i = 0; i < 5_000; i++) {
       byte[] record = object(0).getBytes(UTF_8);
@@ -57,7 +93,8 @@ class PlainJsonTest {
     Place root = Place.root(fields, Decoding.of("{type:'json'}", "a").input.format().flatten());
     PlainJson json = new PlainJson();
     for (int i = 0; i < 10_000; i++) {
-      byte[] record = "{\"k%d\": {\"b\":[1.5e3, \"é\\n\", {}]}, \"a\": %d}".formatted(i, i).getBytes(UTF_8);
+      byte[] record =
+          "{\"k%d\": {\"b\":[1.5e3, \"é\\n\", {}]}, \"a\": %d}".formatted(i, i).getBytes(UTF_8);
       assertThat(json.read(record, 0, record.length, root)).isTrue();
       assertThat(wanted.cell()).isEqualTo(i);
     }
@@ -65,7 +102,10 @@ class PlainJsonTest {
 
   @Test
   void judgesUtf8AsTheJdkDoes() {
-    int[] edges = {0x41, 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc1, 0xc2, 0xdf, 0xe0, 0xed, 0xef, 0xf0, 0xf4, 0xf5, 0xff};
+    int[] edges = {
+      0x41, 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc1, 0xc2, 0xdf, 0xe0, 0xed, 0xef, 0xf0,
+      0xf4, 0xf5, 0xff
+    };
     for (int i = 0; i < 50_000; i++) {
       byte[] bytes = new byte[1 + random.nextInt(4)];
       for (int at = 0; at < bytes.length; at++) {

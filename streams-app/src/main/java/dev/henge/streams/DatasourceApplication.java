@@ -154,11 +154,16 @@ final class DatasourceApplication implements AutoCloseable {
         Map.entry(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1_000),
         // The commit hook needs a cache, and keeps one byte in it.
         Map.entry(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 1L << 20),
-        Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 20_000),
+        // To Streams a record is a whole batch.
+        Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 40),
+        // A task has one partition, and so no other to wait for.
+        Map.entry(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED),
         Map.entry(StreamsConfig.RECEIVE_BUFFER_CONFIG, 1 << 20),
         Map.entry(StreamsConfig.SEND_BUFFER_CONFIG, 1 << 20),
         // Fetch limits count compressed bytes, so only this bounds the heap that a poll takes.
-        Map.entry(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 500),
+        Map.entry(
+            StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG),
+            Batcher.MAX_RECORDS),
         Map.entry(
             StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
             4 << 20),

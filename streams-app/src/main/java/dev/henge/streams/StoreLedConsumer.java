@@ -28,6 +28,7 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
 
   private final InputControl input;
   private final TopicWatch watch;
+  private final Batcher batcher = new Batcher();
   private final Set<TopicPartition> heldForThisPoll = new HashSet<>();
 
   StoreLedConsumer(Map<String, Object> settings, InputControl input, TopicWatch watch) {
@@ -38,6 +39,7 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
 
   @Override
   public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+    batcher.beginPoll(System.nanoTime());
     Set<TopicPartition> pausedByStreams = paused();
     for (TopicPartition partition : assignment()) {
       InputControl.Partition task = input.of(partition.partition());
@@ -84,7 +86,7 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
           .forEach(
               (partition, next) -> input.of(partition.partition()).reportPosition(next.offset()));
     }
-    return isTrusted ? fetched : ConsumerRecords.empty();
+    return isTrusted ? batcher.pack(fetched, System.nanoTime()) : ConsumerRecords.empty();
   }
 
   private void passGaps(Map<TopicPartition, Long> missing) {

@@ -34,7 +34,7 @@ final class RollupProcessor implements Processor<byte[], byte[], byte[], byte[]>
 
   @Override
   public void process(Record<byte[], byte[]> record) {
-    requireNonNull(task).process(record);
+    requireNonNull(task).process(RecordBatch.takeFrom(record.headers()));
   }
 
   @Override

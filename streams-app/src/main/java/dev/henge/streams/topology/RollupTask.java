@@ -10,7 +10,9 @@ import dev.henge.streams.store.StoreContext;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.List;
 import java.util.Queue;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 
@@ -29,7 +31,7 @@ final class RollupTask {
   private final RollupStore store;
   private final CommitHooks.Hook hook;
   private final SealSender sender;
-  private final StreamRecord current;
+  private final StreamRecord current = new StreamRecord();
 
   /**
    * A record whose schema cannot be had, and those that Streams had fetched behind it. Blocking the
@@ -56,21 +58,23 @@ final class RollupTask {
             store.stream(),
             Duration.ofMinutes(1),
             (key, piece) -> forward(new Record<>(key, piece, 0), RollupTopology.SEALED));
-    current = new StreamRecord(stores.current().spec().topic(), context.taskId().partition());
+
     // The store outranks the consumer group, whose offsets can expire or be ahead of a lost
     // changelog.
     input.restart(store.activate());
   }
 
-  void process(Record<byte[], byte[]> record) {
-    current.set(record, context.recordMetadata().orElseThrow().offset());
-    if (!waiting.isEmpty() || !take(current)) {
-      waiting.add(current.copy());
+  void process(List<ConsumerRecord<byte[], byte[]>> batch) {
+    long nowMillis = context.currentSystemTimeMs();
+    for (ConsumerRecord<byte[], byte[]> record : batch) {
+      if (!waiting.isEmpty() || !take(current.set(record), nowMillis)) {
+        waiting.add(new StreamRecord().set(record));
+      }
     }
   }
 
   void tick(long nowMillis) {
-    while (!waiting.isEmpty() && nowMillis >= retryMillis && take(waiting.element())) {
+    while (!waiting.isEmpty() && nowMillis >= retryMillis && take(waiting.element(), nowMillis)) {
       waiting.remove();
     }
     if (waiting.isEmpty()) {
@@ -99,8 +103,7 @@ final class RollupTask {
   }
 
   /** Returns false if the record must be offered again. */
-  private boolean take(StreamRecord record) {
-    long nowMillis = context.currentSystemTimeMs();
+  private boolean take(StreamRecord record, long nowMillis) {
     passGaps(record.offset());
     hook.arm();
     if (store.skipCounted(record.offset(), nowMillis)) {

@@ -2,29 +2,16 @@ package dev.henge.streams.topology;
 
 import dev.henge.event.InputRecord;
 import java.util.function.BiConsumer;
-import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** The record that a task is processing. One is used for all, and copied if a record must wait. */
+/** The record that a task is processing. One is used for all but those that must wait. */
 final class StreamRecord implements InputRecord {
-  private final String topic;
-  private final int partition;
-  private Record<byte[], byte[]> record = new Record<>(null, null, 0);
-  private long offset;
+  private ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>("", 0, 0, null, null);
 
-  StreamRecord(String topic, int partition) {
-    this.topic = topic;
-    this.partition = partition;
-  }
-
-  StreamRecord set(Record<byte[], byte[]> next, long nextOffset) {
+  StreamRecord set(ConsumerRecord<byte[], byte[]> next) {
     record = next;
-    offset = nextOffset;
     return this;
-  }
-
-  StreamRecord copy() {
-    return new StreamRecord(topic, partition).set(record, offset);
   }
 
   @Override
@@ -39,22 +26,22 @@ final class StreamRecord implements InputRecord {
 
   @Override
   public String topic() {
-    return topic;
+    return record.topic();
   }
 
   @Override
   public int partition() {
-    return partition;
+    return record.partition();
   }
 
   @Override
   public long offset() {
-    return offset;
+    return record.offset();
   }
 
   @Override
   public long timestampMillis() {
-    return record.timestamp();
+    return Math.max(0, record.timestamp());
   }
 
   @Override

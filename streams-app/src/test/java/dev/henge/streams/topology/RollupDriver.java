@@ -24,8 +24,12 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.Executor;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.StreamsConfig;
@@ -56,6 +60,7 @@ final class RollupDriver implements AutoCloseable {
   private final TopologyTestDriver driver;
   private final TestInputTopic<byte[], byte[]> events;
   private ProcessorContext<?, ?> taskContext;
+  private long nextOffset;
 
   RollupDriver(FakeCatalog catalog, Path parent) throws IOException {
     this(catalog, parent, new RollupMemory(Long.MAX_VALUE), Runnable::run);
@@ -90,12 +95,25 @@ final class RollupDriver implements AutoCloseable {
   /** Offsets start at zero in every driver. */
   void pipe(String... values) {
     for (String value : values) {
-      events.pipeInput(value == null ? null : value.getBytes(UTF_8));
+      pipe(new TestRecord<>(null, value == null ? null : value.getBytes(UTF_8), Visits.NOON));
     }
   }
 
   void pipe(TestRecord<byte[], byte[]> record) {
-    events.pipeInput(record);
+    ConsumerRecord<byte[], byte[]> fetched =
+        new ConsumerRecord<>(
+            FakeCatalog.TOPIC,
+            0,
+            nextOffset++,
+            Objects.requireNonNullElse(record.timestamp(), Visits.NOON.toEpochMilli()),
+            TimestampType.CREATE_TIME,
+            0,
+            0,
+            record.key(),
+            record.value(),
+            record.headers(),
+            Optional.empty());
+    events.pipeInput(new TestRecord<>(RecordBatch.carrying(List.of(fetched))));
   }
 
   /** Runs the punctuator once. */

@@ -1,6 +1,7 @@
 package dev.henge.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.binary.Spool;
 import dev.henge.column.Column;
 import dev.henge.column.NumericColumn;
 import dev.henge.column.SketchColumn;
@@ -8,9 +9,13 @@ import dev.henge.column.StringColumn;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
+import dev.henge.segment.SegmentExpander;
 import dev.henge.segment.SegmentReader;
 import dev.henge.segment.SegmentVerifier;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -47,7 +52,17 @@ final class SegmentCommand {
       throw new HengeException(
           ErrorCode.INVALID_INPUT, "There is no segment file at %s.".formatted(file));
     }
-    return SegmentReader.open(SegmentReader.map(file), file.toString());
+    ByteBuffer bytes = SegmentReader.map(file);
+    if (!SegmentExpander.isCompressed(bytes)) {
+      return SegmentReader.open(bytes, file.toString());
+    }
+    Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
+    try (FileChannel expanded = Spool.newFile(scratch)) {
+      SegmentExpander.expand(
+          bytes, file.toString(), Integer.MAX_VALUE, scratch, Channels.newOutputStream(expanded));
+      return SegmentReader.open(
+          expanded.map(FileChannel.MapMode.READ_ONLY, 0, expanded.size()), file.toString());
+    }
   }
 
   private static void describe(Column column, ObjectNode description) {

@@ -6,16 +6,32 @@ import dev.henge.text.Utf8;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /** Reads what {@link BinaryOutput} wrote. Every length is checked before it is used. */
 public final class BinaryInput {
   private final ByteBuffer buffer;
   private final String source;
+  private Consumer<PackedCells> observer = sequence -> {};
 
   /** Reads a buffer's remaining bytes; {@code source} names them in errors. */
   public BinaryInput(ByteBuffer buffer, String source) {
     this.buffer = buffer.slice().order(ByteOrder.LITTLE_ENDIAN);
     this.source = source;
+  }
+
+  /** Shows {@code newObserver} each packed sequence that is read from now on. */
+  public void observe(Consumer<PackedCells> newObserver) {
+    observer = newObserver;
+  }
+
+  PackedCells observed(PackedCells sequence) {
+    observer.accept(sequence);
+    return sequence;
+  }
+
+  int position() {
+    return buffer.position();
   }
 
   public int remaining() {

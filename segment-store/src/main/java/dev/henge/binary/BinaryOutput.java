@@ -2,11 +2,16 @@ package dev.henge.binary;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Writes little-endian values to a stream, through a buffer. */
 public final class BinaryOutput {
+  static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   private final ByteBuffer buffer = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
   private final OutputStream stream;
   private long drained;
@@ -35,6 +40,19 @@ public final class BinaryOutput {
   public void writeLowBytes(long value, int width) throws IOException {
     int at = room(Long.BYTES).position();
     buffer.putLong(at, value).position(at + width);
+  }
+
+  /** Writes the {@code width} low bytes of each of the first values. */
+  public void writeLowBytes(long[] values, int count, int width) throws IOException {
+    byte[] bytes = buffer.array();
+    for (int from = 0; width > 0 && from < count; ) {
+      int at = room(2 * Long.BYTES).position();
+      int to = from + Math.min(count - from, (buffer.remaining() - Long.BYTES) / width);
+      for (; from < to; from++, at += width) {
+        LONGS.set(bytes, at, values[from]);
+      }
+      buffer.position(at);
+    }
   }
 
   public void writeBytes(byte[] bytes, int length) throws IOException {

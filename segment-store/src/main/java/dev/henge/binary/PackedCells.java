@@ -12,6 +12,7 @@ import java.util.Arrays;
  * bytes. Whole bytes keep both scans and gathers to one load per value.
  */
 public final class PackedCells implements Cells {
+  private final int offset;
   private final ByteBuffer codes;
   private final LongBuffer words;
   private final int count;
@@ -21,13 +22,17 @@ public final class PackedCells implements Cells {
   private final long maximum;
   private final long step;
 
+  /** How a sequence's codes are stored, and where in the input that they were read from. */
+  public record Codes(int start, int end, int width, long step) {}
+
   private PackedCells(
-      ByteBuffer codes, int count, int width, long minimum, long maximum, long step) {
+      int offset, ByteBuffer codes, int count, int width, long minimum, long maximum, long step) {
+    this.offset = offset;
     this.codes = codes;
     this.words = codes.asLongBuffer();
     this.count = count;
     this.width = width;
-    this.mask = width == Long.BYTES ? -1 : (1L << (8 * width)) - 1;
+    this.mask = mask(width);
     this.minimum = minimum;
     this.maximum = maximum;
     this.step = step;
@@ -81,14 +86,24 @@ public final class PackedCells implements Cells {
     input.check(
         count >= 0 && width >= 0 && width <= Long.BYTES && minimum <= maximum && step > 0,
         "packed values have an impossible header");
-    return new PackedCells(
-        input.readSlice((long) count * width + Long.BYTES), count, width, minimum, maximum, step);
+    int offset = input.position();
+    ByteBuffer codes = input.readSlice((long) count * width + Long.BYTES);
+    return input.observed(new PackedCells(offset, codes, count, width, minimum, maximum, step));
   }
 
   public static PackedCells read(BinaryInput input, int expectedCount) {
     PackedCells cells = read(input);
     input.check(cells.count == expectedCount, "a column has the wrong number of values");
     return cells;
+  }
+
+  /** The bits that a code of so many bytes can have. */
+  public static long mask(int width) {
+    return width == Long.BYTES ? -1 : (1L << (Byte.SIZE * width)) - 1;
+  }
+
+  public Codes codes() {
+    return new Codes(offset, offset + count * width, width, step);
   }
 
   public int count() {

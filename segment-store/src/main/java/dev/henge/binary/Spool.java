@@ -2,8 +2,6 @@ package dev.henge.binary;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.Channels;
@@ -17,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** Collects bytes to be read back: a few on the heap, and more in a temporary file. */
 public final class Spool extends OutputStream {
   private static final int HEAP_BYTES = 1 << 20;
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   /** More was written than one buffer can hold. */
   public static final class FullException extends IOException {
@@ -79,7 +75,7 @@ public final class Spool extends OutputStream {
     if (buffer.length - buffered < Long.BYTES) {
       makeRoom();
     }
-    LONGS.set(buffer, buffered, value);
+    BinaryOutput.LONGS.set(buffer, buffered, value);
     buffered += Long.BYTES;
   }
 

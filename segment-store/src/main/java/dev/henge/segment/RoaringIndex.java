@@ -1,16 +1,10 @@
 package dev.henge.segment;
 
-import dev.henge.binary.BinaryOutput;
 import dev.henge.column.BitmapIndex;
-import dev.henge.column.ValueLists;
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 import org.roaringbitmap.buffer.MappeableContainerPointer;
 
@@ -19,11 +13,11 @@ import org.roaringbitmap.buffer.MappeableContainerPointer;
  * would outweigh them, as a plain list.
  */
 record RoaringIndex(Blocks bitmaps) implements BitmapIndex.Counted {
-  private static final int COOKIE_WITH_RUNS = 12_347;
+  static final int COOKIE_WITH_RUNS = 12_347;
   private static final int CONTAINER_WORDS = 1024;
 
   /** The first byte of a list. No Roaring bitmap starts with it. */
-  private static final byte LISTED = 0;
+  static final byte LISTED = 0;
 
   private static final int BYTES_PER_LISTED_ROW = 3;
 
@@ -32,65 +26,6 @@ record RoaringIndex(Blocks bitmaps) implements BitmapIndex.Counted {
 
   /** Up to this many rows, a container is quicker to read row by row than word by word. */
   private static final int FEW_ROWS = 512;
-
-  static void write(long[] cells, ValueLists lists, int idCount, Path scratch, BinaryOutput output)
-      throws IOException {
-    // A counting sort puts each id's rows together, in ascending order.
-    int[] ends = new int[idCount + 1];
-    for (long cell : cells) {
-      for (int i = 0; i < lists.valueCount((int) cell); i++) {
-        ends[lists.valueId((int) cell, i) + 1]++;
-      }
-    }
-    for (int id = 0; id < idCount; id++) {
-      ends[id + 1] += ends[id];
-    }
-    int[] rows = new int[ends[idCount]];
-    for (int row = 0; row < cells.length; row++) {
-      int cell = (int) cells[row];
-      for (int i = 0; i < lists.valueCount(cell); i++) {
-        rows[ends[lists.valueId(cell, i)]++] = row;
-      }
-    }
-
-    ByteBuffer serialized =
-        ByteBuffer.allocate(
-                (int) RoaringBitmap.maximumSerializedSize(cells.length, cells.length) + 64)
-            .order(ByteOrder.LITTLE_ENDIAN);
-    try (Blocks.Builder bitmaps = new Blocks.Builder(scratch)) {
-      for (int id = 0, start = 0; id < idCount; start = ends[id++]) {
-        serialized.clear();
-        if (isBetterListed(rows, start, ends[id])) {
-          list(rows, start, ends[id], serialized);
-        } else {
-          RoaringBitmap bitmap = new RoaringBitmap();
-          bitmap.addN(rows, start, ends[id] - start);
-          bitmap.runOptimize();
-          bitmap.serialize(serialized);
-        }
-        bitmaps.add(serialized.array(), serialized.position());
-      }
-      bitmaps.writeTo(output);
-    }
-  }
-
-  /** Roaring takes a byte less for each row, and eight more for itself and for each container. */
-  private static boolean isBetterListed(int[] rows, int start, int end) {
-    int containers = 0;
-    for (int i = start; i < end && i - start <= 8 * (containers + 1); i++) {
-      containers += i == start || rows[i] >>> 16 != rows[i - 1] >>> 16 ? 1 : 0;
-    }
-    return end - start < 8 * (containers + 1) && (end == start || rows[end - 1] < 1 << 24);
-  }
-
-  private static void list(int[] rows, int start, int end, ByteBuffer target) {
-    target.put(LISTED);
-    for (int i = start; i < end; i++) {
-      if (i == start || rows[i] != rows[i - 1]) { // a row's list of values may repeat one
-        target.putChar((char) rows[i]).put((byte) (rows[i] >>> 16));
-      }
-    }
-  }
 
   /** Returns false, having done nothing, if the id's rows are not a list. */
   boolean forEachListed(int id, IntConsumer action) {

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /** Opens segments. Columns are views of the bytes, so a mapped file is never copied to the heap. */
@@ -45,6 +46,23 @@ public final class SegmentReader {
 
   /** Verifies every byte against the checksum before it trusts any. */
   public static Segment open(ByteBuffer bytes, String name) {
+    return open(bytes, name, sequence -> {});
+  }
+
+  /** The same, and shows {@code observer} every packed sequence in the order of the file. */
+  static Segment open(ByteBuffer bytes, String name, Consumer<PackedCells> observer) {
+    BinaryInput input = checked(bytes, name, SegmentHeader.MAGIC);
+    input.observe(observer);
+    int format = input.readInt();
+    input.expectFormat(format, SegmentHeader.FORMAT_VERSION);
+    Segment segment = readRows(input, name);
+    List<Cube> cubes = format == 1 ? List.of() : CubeFormat.read(input, segment.table);
+    input.expectEnd();
+    return new Segment(segment.header, segment.table.withCubes(cubes));
+  }
+
+  /** Returns what lies between a file's magic and its checksum, if both are right. */
+  static BinaryInput checked(ByteBuffer bytes, String name, byte[] magic) {
     BinaryInput whole = new BinaryInput(bytes, "Segment " + name);
     ByteBuffer body = whole.readSlice(bytes.remaining() - Integer.BYTES);
     CRC32C checksum = new CRC32C();
@@ -52,17 +70,12 @@ public final class SegmentReader {
     int expected = whole.readInt();
     BinaryInput input = new BinaryInput(body, "Segment " + name);
     input.check(
-        input.readSlice(SegmentHeader.MAGIC.length).equals(ByteBuffer.wrap(SegmentHeader.MAGIC)),
+        input.readSlice(magic.length).equals(ByteBuffer.wrap(magic)),
         "it does not start like a segment");
     input.check(
         (int) checksum.getValue() == expected,
         "its checksum is %08x, expected %08x".formatted(checksum.getValue(), expected));
-    int format = input.readInt();
-    input.expectFormat(format, SegmentHeader.FORMAT_VERSION);
-    Segment segment = readRows(input, name);
-    List<Cube> cubes = format == 1 ? List.of() : CubeFormat.read(input, segment.table);
-    input.expectEnd();
-    return new Segment(segment.header, segment.table.withCubes(cubes));
+    return input;
   }
 
   /** Reads from the header to the last column. */

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param partitioning what it was written under; absent for the default
  * @param keys absent if it may hold any
  * @param compaction absent unless compaction wrote it
+ * @param compressedBytes the length of its file in deep storage; absent if that is not compressed
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record SegmentSummary(
@@ -27,7 +28,8 @@ public record SegmentSummary(
     int checksum,
     @Nullable Partitioning partitioning,
     @Nullable KeyBounds keys,
-    @Nullable Compacted compaction) {
+    @Nullable Compacted compaction,
+    @Nullable Integer compressedBytes) {
   /**
    * Marks the segments that one compaction wrote, among which no rollup key repeats.
    *
@@ -39,12 +41,35 @@ public record SegmentSummary(
     this(interval, span, rows, bytes, checksum, null, null, null);
   }
 
+  public SegmentSummary(
+      Interval interval,
+      Interval span,
+      int rows,
+      int bytes,
+      int checksum,
+      @Nullable Partitioning partitioning,
+      @Nullable KeyBounds keys,
+      @Nullable Compacted compaction) {
+    this(interval, span, rows, bytes, checksum, partitioning, keys, compaction, null);
+  }
+
+  /** What it takes in deep storage. */
+  public int storedBytes() {
+    return compressedBytes == null ? bytes : compressedBytes;
+  }
+
+  public SegmentSummary compressedTo(int length) {
+    return new SegmentSummary(
+        interval, span, rows, bytes, checksum, partitioning, keys, compaction, length);
+  }
+
   public Partitioning partitionedBy() {
     return partitioning == null ? Partitioning.DEFAULT : partitioning;
   }
 
   public SegmentSummary with(Compacted mark) {
-    return new SegmentSummary(interval, span, rows, bytes, checksum, partitioning, keys, mark);
+    return new SegmentSummary(
+        interval, span, rows, bytes, checksum, partitioning, keys, mark, compressedBytes);
   }
 
   /**
@@ -53,7 +78,10 @@ public record SegmentSummary(
    */
   public boolean fitsLoaded(Table segment) {
     Partitioning own = partitionedBy();
-    if (compaction != null || !own.couldBeParsed() || rows > own.maxRows()) {
+    if (compaction != null
+        || compressedBytes != null
+        || !own.couldBeParsed()
+        || rows > own.maxRows()) {
       return false;
     }
     if (keys == null) {
@@ -67,6 +95,6 @@ public record SegmentSummary(
 
   SegmentSummary withoutKeys() {
     return new SegmentSummary(
-        interval, span, rows, bytes, checksum, partitioning, null, compaction);
+        interval, span, rows, bytes, checksum, partitioning, null, compaction, compressedBytes);
   }
 }

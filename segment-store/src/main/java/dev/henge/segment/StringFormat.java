@@ -48,8 +48,10 @@ final class StringFormat {
       values.writeTo(output);
     }
     IntUnaryOperator usedBefore = counting(used);
+    int[] ownCells = new int[cells.length];
     for (int i = 0; i < cells.length; i++) {
-      cells[i] = renumbered[usedBefore.applyAsInt(ranks.rankOf((int) cells[i]))];
+      ownCells[i] = renumbered[usedBefore.applyAsInt(ranks.rankOf((int) cells[i]))];
+      cells[i] = ownCells[i];
     }
     long[] listStarts = new long[lists.size() + 1];
     LongArrayList listValues = new LongArrayList();
@@ -66,7 +68,7 @@ final class StringFormat {
     ValueLists newLists =
         new ValueLists(
             lists.size(), ArrayCells.of(listStarts), ArrayCells.of(listValues.elements()));
-    RoaringIndex.write(cells, newLists, idCount, scratch, output);
+    BitmapWriter.write(ownCells, newLists, idCount, scratch, output);
   }
 
   /** Counts the set bits below one that is set, without an entry for each bit. */

@@ -20,6 +20,7 @@ enum Target {
   EXPRESSION(new ExpressionReading(), 2_048),
   SEGMENT(new SegmentReading(), 64),
   CUBE(new CubeReading(), 64),
+  COMPRESSED(new CompressedReading(), 64),
   DELTA(new DeltaReading(), 64),
   RECORD(new RecordReading(), 256);
 

@@ -20,7 +20,7 @@ class RoaringIndexTest {
   @Test
   void shouldCountTheRowsOfSparseDenseAndRunContainers() throws IOException {
     SplittableRandom random = new SplittableRandom(1);
-    long[] cells = new long[700_000];
+    int[] cells = new int[700_000];
     // Id 0 has no rows, 1 is one long run, 2 and 3 are dense, and the rest are sparse.
     Arrays.setAll(
         cells,
@@ -30,7 +30,7 @@ class RoaringIndexTest {
                 : random.nextInt(20) > 0 ? 2 + random.nextInt(2) : 4 + random.nextInt(50));
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     BinaryOutput output = new BinaryOutput(bytes);
-    RoaringIndex.write(cells, ValueLists.NONE, 54, scratch, output);
+    BitmapWriter.write(cells, ValueLists.NONE, 54, scratch, output);
     output.flush();
 
     RoaringIndex index =

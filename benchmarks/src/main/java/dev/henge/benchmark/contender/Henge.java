@@ -127,7 +127,7 @@ public final class Henge {
         wallTime,
         cpu.spent().map(outside::plus),
         sumOverSegments("rows"),
-        sumOverSegments("bytes"));
+        sumOverSegments("storedBytes"));
   }
 
   private long sumOverSegments(String field) {

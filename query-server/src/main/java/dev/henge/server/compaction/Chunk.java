@@ -39,6 +39,9 @@ record Chunk(
   /** Rewriting this much costs less than keeping track of it. */
   private static final long CHEAP_BYTES = 4 << 20;
 
+  /** A larger segment that is alone in its chunk is rewritten, only to compress it. */
+  private static final long MOST_UNCOMPRESSED_BYTES = 1 << 20;
+
   private static final long SHORTEST_REST = Duration.ofHours(1).toMillis();
   private static final long LONGEST_REST = Duration.ofDays(7).toMillis();
 
@@ -105,6 +108,7 @@ record Chunk(
           summary.partitionedBy().equals(partitioning)
               && (mark == null
                   ? shape == 0
+                      && (segments.size() > 1 || summary.bytes() <= MOST_UNCOMPRESSED_BYTES)
                       && partitioning.shards() == 1
                       && (summary.keys() != null || partitioning.dimensions().isEmpty())
                   : shape == 0 || shape == mark.shape());

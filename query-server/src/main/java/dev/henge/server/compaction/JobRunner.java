@@ -1,5 +1,6 @@
 package dev.henge.server.compaction;
 
+import dev.henge.binary.Spool;
 import dev.henge.catalog.Catalog;
 import dev.henge.catalog.CatalogRecord;
 import dev.henge.catalog.Change;
@@ -13,10 +14,12 @@ import dev.henge.error.HengeException;
 import dev.henge.merge.Reshaping;
 import dev.henge.merge.SegmentMerger;
 import dev.henge.segment.BoundsBudget;
+import dev.henge.segment.SegmentCompressor;
 import dev.henge.segment.SegmentSummary;
 import dev.henge.server.api.Services;
 import dev.henge.time.Deadline;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -101,16 +104,24 @@ final class JobRunner {
                 "Compacting %s would make more than %,d segments. Allow larger segments or longer chunks."
                     .formatted(chunk.interval(), MAX_OUTPUTS));
           }
-          outputs.add(
-              SegmentUploads.put(
-                  services.storage(),
-                  services.catalog().uploads(),
-                  datasource.name(),
-                  datasource.origin(),
-                  budget.admit(summary.with(mark)),
-                  bytes));
+          outputs.add(upload(datasource, budget.admit(summary.with(mark)), bytes));
         });
     return outputs;
+  }
+
+  private SegmentFile upload(Datasource datasource, SegmentSummary summary, ByteBuffer bytes)
+      throws IOException {
+    try (Spool spool = new Spool(services.folder())) {
+      ByteBuffer compressed = SegmentCompressor.compress(bytes, spool, services.folder());
+      boolean isSmaller = compressed.remaining() < summary.bytes();
+      return SegmentUploads.put(
+          services.storage(),
+          services.catalog().uploads(),
+          datasource.name(),
+          datasource.origin(),
+          isSmaller ? summary.compressedTo(compressed.remaining()) : summary,
+          isSmaller ? compressed : bytes);
+    }
   }
 
   private boolean commit(Job job, List<SegmentFile> outputs) {

@@ -8,6 +8,7 @@ import dev.henge.catalog.PublishedSegment;
 import dev.henge.column.Table;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import dev.henge.segment.SegmentExpander;
 import dev.henge.segment.SegmentReader;
 import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
@@ -203,6 +204,9 @@ public final class SegmentCache implements AutoCloseable {
     try {
       storage.download(segment.file(), draft);
       downloads.increment();
+      if (segment.summary().compressedBytes() != null) {
+        SegmentExpander.expandInPlace(draft, segment.id().toString(), segment.summary().bytes());
+      }
       Table table = open(draft, segment);
       Files.move(draft, copy, StandardCopyOption.ATOMIC_MOVE);
       return table;

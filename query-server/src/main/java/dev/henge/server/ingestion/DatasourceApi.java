@@ -52,6 +52,7 @@ public record DatasourceApi(
       int shard,
       int rows,
       int bytes,
+      int storedBytes,
       String file,
       boolean cached,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> servers) {}
@@ -104,6 +105,7 @@ public record DatasourceApi(
                     segment.id().shard(),
                     segment.summary().rows(),
                     segment.summary().bytes(),
+                    segment.summary().storedBytes(),
                     segment.file(),
                     services.data().segments().has(segment),
                     servers == null ? null : servers.apply(segment)))

@@ -483,7 +483,8 @@ components:
         version: {type: string, format: date-time}
         shard: {type: integer}
         rows: {type: integer}
-        bytes: {type: integer}
+        bytes: {type: integer, description: "What it takes in a query server's cache"}
+        storedBytes: {type: integer, description: "What it takes in deep storage"}
         file: {type: string, description: "Its name in deep storage"}
         cached: {type: boolean, description: Whether the server that answers has a copy.}
         servers: {type: array, items: {type: string}, description: "The query servers that have it placed and loaded. Absent if the server works alone"}

@@ -165,6 +165,14 @@ class PlannerTest {
   }
 
   @Test
+  void rewritesALargeSegmentThatIsAloneInItsChunkOnce() {
+    seal(0, 1 << 20);
+    seal(1, 2 << 20);
+    assertThat(compactWhatIsWorthwhile()).containsExactly(2 << 20);
+    assertThat(pending()).isEmpty();
+  }
+
+  @Test
   void keepsASegmentThatIsPublishedWhileItsChunkIsBeingCompacted() {
     seal(0, 3);
     seal(0, 3);

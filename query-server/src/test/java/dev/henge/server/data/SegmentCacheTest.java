@@ -4,13 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.henge.binary.Spool;
 import dev.henge.catalog.Catalog;
 import dev.henge.catalog.PublishedSegment;
 import dev.henge.catalog.SegmentId;
+import dev.henge.column.Table;
 import dev.henge.event.EventDecoder;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
 import dev.henge.rollup.RollupTable;
+import dev.henge.segment.SegmentCompressor;
 import dev.henge.segment.SegmentSummary;
 import dev.henge.segment.SegmentWriter;
 import dev.henge.settings.Settings;
@@ -144,6 +147,28 @@ class SegmentCacheTest {
       assertThat(meters.get("henge.cache.bytes").gauge().value()).isEqualTo(size);
       cache.retainVisible(Catalog.EMPTY);
       assertThat(copies()).isEmpty();
+    }
+  }
+
+  @Test
+  void shouldExpandACompressedFileAndNameOneThatIsDamaged() throws IOException {
+    PublishedSegment plain = segments.get(0);
+    ByteBuffer bytes = ByteBuffer.wrap(storage.read(plain.file()));
+    try (Spool spool = new Spool(folder);
+        SegmentCache cache = cache("segment.cache.max.bytes", 10 * size)) {
+      ByteBuffer compressed = SegmentCompressor.compress(bytes, spool, folder);
+      SegmentSummary summary = plain.summary().compressedTo(compressed.remaining());
+      storage.put("ads/whole.segment", compressed);
+      storage.put("ads/cut.segment", compressed.slice(0, compressed.remaining() - 1));
+
+      Table table =
+          cache.table(new PublishedSegment(plain.id(), "ads/whole.segment", summary, null));
+      assertThat(table.rowCount()).isOne();
+      assertThatThrownBy(
+              () -> cache.table(new PublishedSegment(plain.id(), "ads/cut.segment", summary, null)))
+          .hasMessageContainingAll("checksum", "ads/cut.segment");
+      assertThat(copies()).hasSize(1);
+      assertThat(copies().get(0)).hasBinaryContent(bytes.array());
     }
   }
 

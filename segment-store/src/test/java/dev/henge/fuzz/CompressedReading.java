@@ -1,0 +1,31 @@
+package dev.henge.fuzz;
+
+import dev.henge.testing.Compression;
+import dev.henge.testing.Fixtures;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The input is a compressed segment without its checksum. */
+final class CompressedReading implements Target.Reading {
+  private static final int MAX_BYTES = 1 << 18;
+
+  @Override
+  public List<byte[]> seeds() {
+    List<String> events =
+        IntStream.range(0, 600)
+            .mapToObj(
+                i -> Fixtures.event("key:'k%d', slot:%d, user:%d".formatted(i % 9, i, i % 200)))
+            .toList();
+    return Fixtures.segmentFiles(Fixtures.rollUp(Samples.SCHEMA, events).snapshot(), Samples.SCHEMA)
+        .stream()
+        .map(Compression::compress)
+        .map(file -> Arrays.copyOf(file, file.length - Integer.BYTES))
+        .toList();
+  }
+
+  @Override
+  public boolean accepts(byte[] input) {
+    return Target.succeeds(() -> Compression.expand(Fixtures.withChecksum(input), MAX_BYTES));
+  }
+}

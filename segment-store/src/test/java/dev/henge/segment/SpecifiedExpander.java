@@ -1,0 +1,145 @@
+package dev.henge.segment;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.github.luben.zstd.Zstd;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Expands a compressed segment as docs/segment-format.md describes it, with none of Henge's code.
+ * It changes only when the page does.
+ */
+final class SpecifiedExpander {
+  private final ByteBuffer input;
+  private final ByteBuffer output;
+
+  private SpecifiedExpander(byte[] file) {
+    input = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN);
+    assertThat(new String(bytes(8), UTF_8)).isEqualTo("HENGEZIP");
+    assertThat(input.getInt()).isOne();
+    output = ByteBuffer.allocate(input.getInt()).order(ByteOrder.LITTLE_ENDIAN);
+    while (output.hasRemaining()) {
+      piece(input.get(), input.getInt());
+    }
+    CRC32C checksum = new CRC32C();
+    checksum.update(file, 0, input.position());
+    assertThat(input.getInt()).isEqualTo((int) checksum.getValue());
+    assertThat(input.remaining()).isZero();
+  }
+
+  static byte[] expand(byte[] file) {
+    return new SpecifiedExpander(file).output.array();
+  }
+
+  private void piece(int kind, int count) {
+    if (kind == 0) {
+      output.put(frame(count));
+      return;
+    }
+    int width = input.get();
+    List<RoaringBitmap> bitmaps =
+        Stream.generate(RoaringBitmap::new).limit(kind == 2 ? input.getInt() : 0).toList();
+    int minimum = kind == 2 ? input.getInt() : 0;
+    int step = kind == 2 ? input.getInt() : 0;
+    for (int row = 0; row < count; ) {
+      for (long code : block(Math.min(count - row, 1 << 21), width)) {
+        put(code, width);
+        if (kind == 2) {
+          bitmaps.get((int) (minimum + step * code)).add(row);
+        }
+        row++;
+      }
+    }
+    output.putLong(0);
+    if (kind == 2) {
+      putBlocks(bitmaps.stream().map(SpecifiedExpander::serialized).toList());
+    }
+  }
+
+  private long[] block(int count, int width) {
+    if (width < 5) {
+      return planes(count, width);
+    }
+    BitSet repeats = BitSet.valueOf(frame((count + 7) / 8));
+    long[] distinct = planes(count - repeats.cardinality(), width);
+    long[] references = planes(repeats.cardinality(), 3);
+    long[] codes = new long[count];
+    for (int i = 0, nextDistinct = 0, nextReference = 0; i < count; i++) {
+      codes[i] = distinct[repeats.get(i) ? (int) references[nextReference++] : nextDistinct++];
+    }
+    return codes;
+  }
+
+  private long[] planes(int count, int width) {
+    boolean areDifferences = input.get() == 1;
+    long[] values = new long[count];
+    for (int position = 0; position < width; position++) {
+      byte[] plane = frame(count);
+      for (int i = 0; i < count; i++) {
+        values[i] += (plane[i] & 0xffL) << (8 * position);
+      }
+    }
+    for (int i = 1; areDifferences && i < count; i++) {
+      values[i] = (values[i - 1] + values[i]) << (64 - 8 * width) >>> (64 - 8 * width);
+    }
+    return values;
+  }
+
+  private static byte[] serialized(RoaringBitmap bitmap) {
+    if (bitmap.getCardinality() < 8 * (bitmap.getContainerCount() + 1)
+        && (bitmap.isEmpty() || bitmap.last() < 1 << 24)) {
+      ByteBuffer list = ByteBuffer.allocate(1 + 3 * bitmap.getCardinality()).put((byte) 0);
+      for (int row : bitmap) {
+        list.put((byte) row).put((byte) (row >> 8)).put((byte) (row >> 16));
+      }
+      return list.array();
+    }
+    bitmap.runOptimize();
+    ByteBuffer bytes = ByteBuffer.allocate(bitmap.serializedSizeInBytes());
+    bitmap.serialize(bytes);
+    return bytes.array();
+  }
+
+  private void putBlocks(List<byte[]> blocks) {
+    long total = blocks.stream().mapToLong(block -> block.length).sum();
+    long step =
+        blocks.stream()
+            .map(block -> BigInteger.valueOf(block.length))
+            .reduce(BigInteger.ZERO, BigInteger::gcd)
+            .longValue();
+    int width = (71 - Long.numberOfLeadingZeros(total / step)) / 8;
+    output.putInt(blocks.size() + 1).put((byte) width).putLong(0).putLong(total).putLong(step);
+    long start = 0;
+    put(start, width);
+    for (byte[] block : blocks) {
+      start += block.length;
+      put(start / step, width);
+    }
+    output.putLong(0);
+    blocks.forEach(output::put);
+  }
+
+  private void put(long code, int width) {
+    for (int position = 0; position < width; position++) {
+      output.put((byte) (code >> (8 * position)));
+    }
+  }
+
+  private byte[] frame(int length) {
+    return Zstd.decompress(bytes(input.getInt()), length);
+  }
+
+  private byte[] bytes(int length) {
+    byte[] bytes = new byte[length];
+    input.get(bytes);
+    return bytes;
+  }
+}

@@ -1,5 +1,6 @@
 package dev.henge.cli;
 
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -27,7 +28,7 @@ class QueryServerRoleIT {
         "deep.storage=%s\nquery.slow.ms=0\nshutdown.notice.seconds=1"
             .formatted(shared.folder().resolve("deep").toUri());
     Map<String, String> variables =
-        Map.of("HENGE_BOOTSTRAP_SERVERS", shared.kafka().bootstrapServers());
+        Map.of("HENGE_BOOTSTRAP_SERVERS", shared.kafka().bootstrapServers(), "HENGE_LOG", "debug");
     shared.kafka().createTopic("remote", 2);
     try (Role server = Role.start("query-server", folder, settings, variables);
         NumberedEvents events = new NumberedEvents(shared.kafka(), "remote")) {
@@ -46,7 +47,11 @@ class QueryServerRoleIT {
       assertThat(server.metric("henge_published_rows{datasource=\"remote\""))
           .containsExactly(1_000.0);
       assertThat(server.metric("henge_maintenance_leader")).containsExactly(0.0);
-      assertThat(server.command().errors()).contains("Slow query", "groupBy");
+      Http http = server.http();
+      http.send(http.request("/status").header("Authorization", "Bearer s3cret")).success();
+      String log = server.command().errors();
+      assertThat(Stream.of("Slow query", "groupBy", "DEBUG", "s3cret").filter(log::contains))
+          .containsExactly("Slow query", "groupBy", "DEBUG");
 
       assertFinishesAQueryWhileStopping(server, shared);
     }

@@ -1,5 +1,7 @@
 package dev.henge.cli;
 
+import dev.henge.cli.harness.BareCatalog;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.henge.cli.harness.DevServer;
@@ -70,6 +72,19 @@ class ListenersIT {
       assertThat(henge.awaitExit()).isOne();
       assertThat(henge.errors()).hasLineCount(1).contains("Kafka at 127.0.0.1");
     }
+  }
+
+  @Test
+  void prefixThatOverlapsAnothersIsRefusedBeforeAnyTopicIsMade(
+      DevServer server, @TempDir Path deep) {
+    BareCatalog.open(server.kafka(), "north_eu", deep).close();
+    BareCatalog.open(server.kafka(), "north-us", deep).close();
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThatThrownBy(() -> BareCatalog.open(server.kafka(), "henge-eu", deep))
+          .hasMessageContainingAll("prefix 'henge'", "such as 'henge_eu'");
+    }
+    assertThatThrownBy(() -> BareCatalog.open(server.kafka(), "north", deep))
+        .hasMessageContaining("prefix 'north-us'");
   }
 
   private static HengeCommand dev(Path folder, int kafkaPort) throws IOException {

@@ -22,7 +22,7 @@ final class CatalogTopic implements AutoCloseable {
 
   /** Creates the installation's topics if need be. */
   CatalogTopic(Installation installation) {
-    HengeTopics.ensure(installation);
+    HengeTopics.claim(installation);
     log = new TopicPartition(installation.catalogTopic(), 0);
     producer =
         new KafkaProducer<>(

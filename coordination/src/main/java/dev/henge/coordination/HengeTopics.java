@@ -1,5 +1,6 @@
 package dev.henge.coordination;
 
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.henge.error.ErrorCode;
@@ -38,9 +39,24 @@ public final class HengeTopics {
 
   private HengeTopics() {}
 
+  /** For an installation that is known to exist, though Kafka may have lost it. */
   public static void ensure(Installation installation) {
+    ensure(installation, admin -> {});
+  }
+
+  /** The same, but refuses a new installation whose names could be those of another. */
+  static void claim(Installation installation) {
+    ensure(
+        installation,
+        admin ->
+            installation.requireOwnNames(
+                KafkaCalls.await(admin.listTopics().names(), "listing its topics")));
+  }
+
+  private static void ensure(Installation installation, Consumer<Admin> check) {
     Admin admin = connect(installation);
     try {
+      check.accept(admin);
       Replication replication = replication(installation, admin);
       // A lost piece is sent again, so the sealed topic is only a conveyor.
       create(

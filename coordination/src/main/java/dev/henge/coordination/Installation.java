@@ -21,6 +21,8 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
  */
 public record Installation(Map<String, Object> kafka, String prefix, int replicationFactor) {
   private static final String PLUGIN_SUFFIX = "-plugin-events";
+  private static final String SEALED_SUFFIX = "-sealed";
+  private static final String DEAD_LETTER_SUFFIX = "-dead-letters";
   public static final List<String> CONNECT_TOPICS = List.of("config", "offset", "status");
 
   public static final String DEFAULT_PREFIX = "henge";
@@ -53,7 +55,7 @@ public record Installation(Map<String, Object> kafka, String prefix, int replica
   }
 
   public String sealedTopic() {
-    return prefix + "-sealed";
+    return prefix + SEALED_SUFFIX;
   }
 
   /** Where the embedded Connect worker keeps one of {@link #CONNECT_TOPICS}. */
@@ -62,12 +64,38 @@ public record Installation(Map<String, Object> kafka, String prefix, int replica
   }
 
   public String deadLetterTopic() {
-    return prefix + "-dead-letters";
+    return prefix + DEAD_LETTER_SUFFIX;
   }
 
   /** The id of a generation's Kafka Streams application, and so of its consumer group. */
   public String applicationId(Datasource datasource) {
     return prefix + "-" + Datasource.slug(datasource.name(), datasource.generation());
+  }
+
+  /**
+   * The datasource {@code eu_ads} of {@code henge} and the datasource {@code ads} of {@code
+   * henge-eu} would share a changelog and a group, and an ACL for the first prefix covers both. An
+   * installation that has its topics already is left alone.
+   */
+  void requireOwnNames(Set<String> topics) {
+    if (topics.contains(sealedTopic())) {
+      return;
+    }
+    for (String topic : topics) {
+      String other = topic.substring(0, Math.max(0, topic.length() - SEALED_SUFFIX.length()));
+      if (topic.endsWith(SEALED_SUFFIX)
+          && topics.contains(other + DEAD_LETTER_SUFFIX)
+          && (other.startsWith(prefix + "-") || prefix.startsWith(other + "-"))) {
+        throw new HengeException(
+            ErrorCode.INVALID_INPUT,
+            "This Kafka has a Henge with the topic prefix %s, whose names could be those of %s. Choose a prefix such as %s."
+                .formatted(
+                    HengeException.quote(other),
+                    HengeException.quote(prefix),
+                    HengeException.quote(
+                        prefix.startsWith(other) ? prefix.replace('-', '_') : prefix + "_2")));
+      }
+    }
   }
 
   /** Whether a topic is one that Henge writes. */

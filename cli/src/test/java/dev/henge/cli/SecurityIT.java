@@ -288,6 +288,33 @@ class SecurityIT {
   }
 
   @Test
+  void embeddedWorkerIsReadOnly() throws Exception {
+    Http connect = server.connect();
+    assertThat(connect.get("/connectors").success().toString()).contains("henge-sink");
+    assertThat(connect.put("/connectors/henge-sink/pause", "").status()).isEqualTo(403);
+    assertThat(connect.put("/connector-plugins/HengeSinkConnector/config/validate", "{}").status())
+        .isEqualTo(403);
+  }
+
+  @Test
+  void rejectsEditsRulesAndPoliciesOfAnotherDatasourceAreNotShown() throws Exception {
+    assertThat(get(READER, "/henge/v1/datasources/open"))
+        .contains("open reject")
+        .doesNotContain("hidden");
+    for (String path :
+        List.of("/druid/coordinator/v1/rules/NAME", "/henge/v1/datasources/NAME/compaction")) {
+      get(READER, path.replace("NAME", "open"));
+      assertThat(call(READER, "GET", path.replace("NAME", "hidden"), "").statusCode())
+          .isEqualTo(403);
+    }
+    for (String name : List.of("open", "hidden")) {
+      succeed(ADMIN, "DELETE", "/henge/v1/datasources/" + name + "/intervals?interval=2001/2002", "");
+    }
+    assertThat(get(ADMIN, "/henge/v1/edits")).contains("\"open\"", "hidden");
+    assertThat(get(READER, "/henge/v1/edits")).contains("\"open\"").doesNotContain("hidden");
+  }
+
+  @Test
   void sqlCommandSignsInOrSaysHowTo() throws Exception {
     String url = "--url=" + server.http().url();
     String trust = "--ca-certificate=" + certificate();

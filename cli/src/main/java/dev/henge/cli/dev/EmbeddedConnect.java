@@ -1,5 +1,10 @@
 package dev.henge.cli.dev;
 
+import dev.henge.server.security.Accounts;
+import com.google.common.hash.Hashing;
+import org.jspecify.annotations.Nullable;
+import dev.henge.server.security.Tls;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.henge.cli.http.JsonHttp;
 import dev.henge.coordination.Installation;
 import dev.henge.error.ErrorCode;
@@ -29,6 +34,7 @@ final class EmbeddedConnect implements AutoCloseable {
   private final Installation installation;
   private final Map<String, String> sinkSettings;
   private final URI url;
+  private final @Nullable String authorization;
   private final Connect<?> worker;
 
   EmbeddedConnect(
@@ -45,6 +51,10 @@ final class EmbeddedConnect implements AutoCloseable {
     settings.put("listeners", url.toString());
     settings.putAll(SecretsProvider.WORKER_SETTINGS);
     settings.put("rest.extension.classes", LocalCallersExtension.class.getName());
+    authorization = authorization(given);
+    if (authorization != null) {
+      settings.put(LocalCallersExtension.WRITER, authorization);
+    }
     settings.put("group.id", installation.prefix() + "-connect");
     for (String kind : Installation.CONNECT_TOPICS) {
       settings.put(kind + ".storage.topic", installation.connectTopic(kind));
@@ -55,6 +65,20 @@ final class EmbeddedConnect implements AutoCloseable {
     } finally {
       Thread.currentThread().setContextClassLoader(own); // startConnect replaces it
     }
+  }
+
+  /**
+   * Null if there is nothing to guard. It follows from the secrets, so that a worker can pass a
+   * change on to a leader that has the same.
+   */
+  private static @Nullable String authorization(Settings given) {
+    Map<String, String> secrets = given.startingWith("auth.");
+    DeepStorage.SECRETS.stream()
+        .filter(given::has)
+        .forEach(secret -> secrets.putAll(given.startingWith(secret.name())));
+    return secrets.isEmpty()
+        ? null
+        : Accounts.bearer(Hashing.sha256().hashString(secrets.toString(), UTF_8).toString());
   }
 
   private static Map<String, String> sinkSettings(
@@ -79,7 +103,7 @@ final class EmbeddedConnect implements AutoCloseable {
 
   /** Creates the sink, or updates it if the data folder has moved. */
   void configureSink() throws IOException, InterruptedException {
-    JsonHttp connect = new JsonHttp(url);
+    JsonHttp connect = new JsonHttp(url, authorization, Tls.trustingFile(null));
     Deadline deadline = Deadline.after(PATIENCE);
     while (true) {
       JsonHttp.Reply reply =

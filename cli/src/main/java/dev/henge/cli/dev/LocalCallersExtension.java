@@ -1,5 +1,9 @@
 package dev.henge.cli.dev;
 
+import dev.henge.error.ErrorCode;
+import java.security.MessageDigest;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.henge.error.HengeException;
 import dev.henge.server.security.LocalCallers;
 import jakarta.ws.rs.container.ContainerRequestContext;
@@ -9,8 +13,17 @@ import java.util.Map;
 import org.apache.kafka.connect.rest.ConnectRestExtension;
 import org.apache.kafka.connect.rest.ConnectRestExtensionContext;
 
-/** Keeps web pages away from the embedded worker's REST API, as from the query server. */
+/**
+ * Keeps web pages away from the embedded worker's REST API, as from the query server. In a process
+ * that has secrets, others may only look: whoever can post settings can have a secret resolved into
+ * the reply, or stop the sink.
+ */
 public final class LocalCallersExtension implements ConnectRestExtension, ContainerRequestFilter {
+  /** The worker's setting that holds the {@code Authorization} header which a change needs. */
+  static final String WRITER = "henge.writer.authorization";
+
+  private @Nullable String writer;
+
   @Override
   public void register(ConnectRestExtensionContext context) {
     context.configurable().register(this);
@@ -20,6 +33,15 @@ public final class LocalCallersExtension implements ConnectRestExtension, Contai
   public void filter(ContainerRequestContext request) {
     try {
       LocalCallers.check(request.getHeaderString("Host"), request.getHeaderString("Origin"));
+      if (writer != null
+          && !request.getMethod().equals("GET")
+          && !MessageDigest.isEqual(
+              writer.getBytes(UTF_8),
+              String.valueOf(request.getHeaderString("Authorization")).getBytes(UTF_8))) {
+        throw new HengeException(
+            ErrorCode.FORBIDDEN,
+            "This worker is read-only, because Henge's settings hold credentials.");
+      }
     } catch (HengeException e) {
       request.abortWith(
           Response.status(e.code().status())
@@ -37,7 +59,9 @@ public final class LocalCallersExtension implements ConnectRestExtension, Contai
   }
 
   @Override
-  public void configure(Map<String, ?> settings) {}
+  public void configure(Map<String, ?> settings) {
+    writer = (String) settings.get(WRITER);
+  }
 
   @Override
   public void close() {}

@@ -83,6 +83,12 @@ class PlacementCheck {
     assertThat(metric(cold, "henge_cache_evictions")).isPositive();
     assertThat(metric(cold, "henge_cache_bytes")).isLessThanOrEqualTo((double) coldBytes);
 
+    assertThat(
+            datasource
+                .sql("SELECT num_replicas, replication_factor, COUNT(*) FROM sys.segments GROUP BY 1, 2 ORDER BY 1")
+                .toString())
+        .isEqualTo("[[0,0,48],[1,1,12],[2,2,12]]");
+
     JsonNode before = datasource.segments();
     second.command().kill();
     assertThat(sum(datasource, "TRUE")).isEqualTo(HOURS);

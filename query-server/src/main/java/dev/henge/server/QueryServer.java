@@ -1,5 +1,7 @@
 package dev.henge.server;
 
+import java.util.function.Function;
+import dev.henge.catalog.PublishedSegment;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.catalog.LiveRows;
 import dev.henge.coordination.CatalogClient;
@@ -133,13 +135,15 @@ public final class QueryServer implements AutoCloseable {
                     servers.calls()::call,
                     shares,
                     metrics.meters()));
+    Function<PublishedSegment, List<String>> holders =
+        placement == null ? null : placement::serversOf;
     sql =
         new SqlEngine(
             engine,
             admission,
             deadline ->
                 new Schemas(
-                    Caller.current().visible(catalog.current()), lookups.forQuery(deadline)),
+                    Caller.current().visible(catalog.current()), lookups.forQuery(deadline), holders),
             () -> new PinnedSources(data));
     maintenance = Election.join(installation, "maintenance");
     Services services =
@@ -163,7 +167,7 @@ public final class QueryServer implements AutoCloseable {
     features =
         List.of(
             new SupervisorApi(services),
-            new DatasourceApi(services, placement == null ? null : placement::serversOf),
+            new DatasourceApi(services, holders),
             new PreviewApi(services),
             new LoadApi(services),
             new EditApi(services),

@@ -72,7 +72,7 @@ public final class SqlFixture implements AutoCloseable {
       new SqlEngine(
           nativeEngine,
           admission,
-          deadline -> new Schemas(catalog.get(), lookups),
+          deadline -> new Schemas(catalog.get(), lookups, null),
           () -> (name, intervals, deadline) -> views.get(name));
   private Javalin http;
 

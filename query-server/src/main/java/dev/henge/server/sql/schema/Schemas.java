@@ -1,5 +1,7 @@
 package dev.henge.server.sql.schema;
 
+import java.util.function.Function;
+import dev.henge.catalog.PublishedSegment;
 import com.google.common.collect.Lists;
 import dev.henge.aggregator.Aggregator;
 import dev.henge.aggregator.Fold;
@@ -19,8 +21,15 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The tables at one position of the catalog. Nothing here reads a datasource's rows. */
-public record Schemas(Catalog catalog, Lookups lookups) {
+/**
+ * The tables at one position of the catalog. Nothing here reads a datasource's rows.
+ *
+ * @param servers names those that hold a segment; absent for a server that works alone
+ */
+public record Schemas(
+    Catalog catalog,
+    Lookups lookups,
+    @Nullable Function<PublishedSegment, List<String>> servers) {
   public static final String CATALOG = "druid";
   public static final String DATASOURCES = "druid";
   public static final String LOOKUPS = "lookup";

@@ -1,5 +1,8 @@
 package dev.henge.server.sql.schema;
 
+import dev.henge.time.Interval;
+import dev.henge.catalog.PublishedSegment;
+import dev.henge.server.retention.Replicas;
 import static java.util.Objects.requireNonNull;
 
 import dev.henge.aggregator.Aggregator;
@@ -69,7 +72,7 @@ final class SystemTables {
           last_compaction_state #replication_factor""",
               schemas ->
                   schemas.catalog().datasources().values().stream()
-                      .flatMap(SystemTables::describeSegments)));
+                      .flatMap(datasource -> describeSegments(datasource, schemas))));
 
   private SystemTables() {}
 
@@ -156,7 +159,10 @@ final class SystemTables {
             name -> row(Schemas.CATALOG, INFORMATION_SCHEMA, name, "FUNCTION", isAggregator, null));
   }
 
-  private static Stream<@Nullable Object[]> describeSegments(Datasource datasource) {
+  private static Stream<@Nullable Object[]> describeSegments(Datasource datasource, Schemas schemas) {
+    Function<PublishedSegment, List<String>> servers = schemas.servers();
+    Function<Interval, Replicas> rules =
+        Replicas.under(schemas.catalog(), datasource.name(), System.currentTimeMillis());
     DataSchema schema = datasource.schema();
     String dimensions =
         Json.MAPPER
@@ -170,6 +176,8 @@ final class SystemTables {
         .map(
             segment -> {
               SegmentId id = segment.id();
+              long held = servers == null ? 1 : servers.apply(segment).size();
+              Replicas wanted = rules.apply(id.interval());
               String shard =
                   Json.MAPPER
                       .createObjectNode()
@@ -185,7 +193,7 @@ final class SystemTables {
                   (long) segment.summary().bytes(),
                   Timestamps.format(id.version()),
                   (long) id.shard(),
-                  1L,
+                  held,
                   (long) segment.summary().rows(),
                   1L,
                   1L,
@@ -196,7 +204,9 @@ final class SystemTables {
                   dimensions,
                   metrics,
                   null,
-                  1L);
+                  servers == null || wanted.isEverywhere()
+                      ? held
+                      : wanted.byTier().values().stream().mapToLong(Integer::longValue).sum());
             });
   }
 

@@ -17,6 +17,9 @@ final class SettingsCommand implements Runnable {
       file can serve every role. A name that is not listed here stops the start. The [plugin](plugin.md) takes the same
       names in a map.
 
+      A single backslash, a comment after a value, or quotes around one stop the start too, with advice. In a password, a
+      secret, a token or a key, quotes and `#` are part of the value.
+
       For the two roles, an environment variable overrides the file: `HENGE_DATA_DIR` sets `data.dir`. Where the name is
       yours to choose, `__` stands for `_` and `___` for `-`. A `*` below stands for the rest of such a name.
 

@@ -1,9 +1,9 @@
 package dev.henge.cli;
 
-import dev.henge.cli.harness.BareCatalog;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.henge.cli.harness.BareCatalog;
 import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.HengeCommand;
 import dev.henge.cli.harness.SharedServer;

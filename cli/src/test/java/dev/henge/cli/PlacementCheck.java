@@ -85,7 +85,8 @@ class PlacementCheck {
 
     assertThat(
             datasource
-                .sql("SELECT num_replicas, replication_factor, COUNT(*) FROM sys.segments GROUP BY 1, 2 ORDER BY 1")
+                .sql(
+                    "SELECT num_replicas, replication_factor, COUNT(*) FROM sys.segments GROUP BY 1, 2 ORDER BY 1")
                 .toString())
         .isEqualTo("[[0,0,48],[1,1,12],[2,2,12]]");
 

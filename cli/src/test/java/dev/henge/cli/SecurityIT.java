@@ -308,7 +308,8 @@ class SecurityIT {
           .isEqualTo(403);
     }
     for (String name : List.of("open", "hidden")) {
-      succeed(ADMIN, "DELETE", "/henge/v1/datasources/" + name + "/intervals?interval=2001/2002", "");
+      succeed(
+          ADMIN, "DELETE", "/henge/v1/datasources/" + name + "/intervals?interval=2001/2002", "");
     }
     assertThat(get(ADMIN, "/henge/v1/edits")).contains("\"open\"", "hidden");
     assertThat(get(READER, "/henge/v1/edits")).contains("\"open\"").doesNotContain("hidden");

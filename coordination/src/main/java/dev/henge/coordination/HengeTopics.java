@@ -1,6 +1,5 @@
 package dev.henge.coordination;
 
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.henge.error.ErrorCode;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;

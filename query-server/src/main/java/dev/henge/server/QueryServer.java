@@ -1,9 +1,8 @@
 package dev.henge.server;
 
-import java.util.function.Function;
-import dev.henge.catalog.PublishedSegment;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.catalog.LiveRows;
+import dev.henge.catalog.PublishedSegment;
 import dev.henge.coordination.CatalogClient;
 import dev.henge.coordination.Election;
 import dev.henge.coordination.InputTopics;
@@ -60,6 +59,7 @@ import io.micrometer.core.instrument.Gauge;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The query role: Druid's HTTP API over the timeline and the live rows. */
@@ -143,7 +143,9 @@ public final class QueryServer implements AutoCloseable {
             admission,
             deadline ->
                 new Schemas(
-                    Caller.current().visible(catalog.current()), lookups.forQuery(deadline), holders),
+                    Caller.current().visible(catalog.current()),
+                    lookups.forQuery(deadline),
+                    holders),
             () -> new PinnedSources(data));
     maintenance = Election.join(installation, "maintenance");
     Services services =

@@ -1,15 +1,15 @@
 package dev.henge.cli.dev;
 
-import dev.henge.server.security.Accounts;
-import com.google.common.hash.Hashing;
-import org.jspecify.annotations.Nullable;
-import dev.henge.server.security.Tls;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import dev.henge.cli.http.JsonHttp;
 import dev.henge.coordination.Installation;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
+import dev.henge.server.security.Accounts;
+import dev.henge.server.security.Tls;
 import dev.henge.settings.Settings;
 import dev.henge.sink.HengeSinkConnector;
 import dev.henge.sink.SinkSettings;
@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.connect.cli.ConnectDistributed;
 import org.apache.kafka.connect.runtime.Connect;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A distributed Connect worker in this process. Henge's sink is set up through its REST API, as on

@@ -1,17 +1,18 @@
 package dev.henge.cli.dev;
 
-import dev.henge.error.ErrorCode;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.server.security.LocalCallers;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.core.Response;
+import java.security.MessageDigest;
 import java.util.Map;
 import org.apache.kafka.connect.rest.ConnectRestExtension;
 import org.apache.kafka.connect.rest.ConnectRestExtensionContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps web pages away from the embedded worker's REST API, as from the query server. In a process

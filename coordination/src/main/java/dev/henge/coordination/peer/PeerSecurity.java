@@ -2,11 +2,9 @@ package dev.henge.coordination.peer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.henge.error.ErrorCode;
-import dev.henge.error.HengeException;
+import dev.henge.settings.Keystores;
 import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
-import java.io.File;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -70,13 +68,8 @@ public final class PeerSecurity {
 
   public PeerSecurity(Settings settings) {
     secret = settings.get(SECRET);
-    String keystore = settings.get(KEYSTORE);
-    if (keystore.isEmpty() && settings.has(KEYSTORE_PASSWORD)) {
-      throw new HengeException(
-          ErrorCode.INVALID_INPUT,
-          "%s is set, but %s is not.".formatted(KEYSTORE_PASSWORD.name(), KEYSTORE.name()));
-    }
-    tls = keystore.isEmpty() ? null : tls(keystore, settings.get(KEYSTORE_PASSWORD).toCharArray());
+    KeyStore keystore = Keystores.read(settings, KEYSTORE, KEYSTORE_PASSWORD);
+    tls = keystore == null ? null : tls(keystore, settings.get(KEYSTORE_PASSWORD).toCharArray());
   }
 
   boolean allows(InetAddress address) {
@@ -171,9 +164,8 @@ public final class PeerSecurity {
     }
   }
 
-  private static SSLContext tls(String file, char[] password) {
+  private static SSLContext tls(KeyStore store, char[] password) {
     try {
-      KeyStore store = KeyStore.getInstance(new File(file), password);
       KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
       keys.init(store, password);
       TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
@@ -181,11 +173,8 @@ public final class PeerSecurity {
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
       return context;
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      throw new HengeException(
-          ErrorCode.INVALID_INPUT,
-          "Cannot read %s, the file of %s: %s".formatted(file, KEYSTORE.name(), e.getMessage()),
-          e);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("Every JVM has TLS", e);
     }
   }
 }

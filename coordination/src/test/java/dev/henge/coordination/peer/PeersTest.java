@@ -9,7 +9,10 @@ import dev.henge.catalog.StreamId;
 import dev.henge.settings.Settings;
 import dev.henge.time.Deadline;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -117,6 +120,20 @@ class PeersTest {
     everywhere.put("peer.host", "0.0.0.0");
     assertThatThrownBy(() -> listen(everywhere, () -> rows(0, 0)))
         .hasMessageContaining("Set peer.advertised.host");
+  }
+
+  @Test
+  void shouldRefuseAKeystoreWithoutAKey() throws Exception {
+    Path file = folder.resolve("trust.p12");
+    KeyStore empty = KeyStore.getInstance("PKCS12");
+    empty.load(null, null);
+    try (OutputStream bytes = Files.newOutputStream(file)) {
+      empty.store(bytes, "password".toCharArray());
+    }
+    Map<String, String> tls =
+        Map.of("peer.tls.keystore", file.toString(), "peer.tls.keystore.password", "password");
+
+    assertThatThrownBy(() -> listen(tls, () -> rows(0, 0))).hasMessageContaining("no private key");
   }
 
   @Test

@@ -106,6 +106,11 @@ public final class Accounts {
     if (role == UserRole.READER && datasources.isEmpty()) {
       throw invalid(prefix + "datasources", "must list what this reader may read, or be *");
     }
+    if (datasources.stream().anyMatch(pattern -> pattern.matches(".*\\*.+"))) {
+      throw invalid(
+          prefix + "datasources",
+          "may have a * only at the end of a name, and needs commas between names");
+    }
     if (role == UserRole.ADMIN && !datasources.isEmpty()) {
       throw invalid(prefix + "datasources", "is for readers: an admin reads every datasource");
     }

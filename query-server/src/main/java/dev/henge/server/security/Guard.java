@@ -24,6 +24,8 @@ public final class Guard {
     this.host = host;
     accounts = new Accounts(settings);
     origins = settings.get(Origins.LISTED);
+    // A wrong file shows now, before the process has joined any group.
+    Tls.keystore(settings);
     if (accounts.isEmpty() && !host.isLoopbackAddress()) {
       throw new HengeException(
           ErrorCode.INVALID_INPUT,

@@ -2,6 +2,7 @@ package dev.henge.server.security;
 
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import dev.henge.settings.Keystores;
 import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
 import io.javalin.config.JettyConfig;
@@ -14,7 +15,6 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
-import java.util.Collections;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -52,7 +52,7 @@ public final class Tls {
 
   /** Trusts the server that has these settings, whoever signed its certificate. */
   public static SSLContext trustingOwn(Settings settings) {
-    return trusting(settings.get(KEYSTORE).isEmpty() ? null : keystore(settings));
+    return trusting(keystore(settings));
   }
 
   /** Trusts the certificates in a PEM file, or without one those that the JVM trusts. */
@@ -62,15 +62,9 @@ public final class Tls {
 
   /** Replaces Javalin's plain listener, if there is a keystore. */
   static void listen(JettyConfig jetty, Settings settings, InetAddress host, int port) {
-    if (settings.get(KEYSTORE).isEmpty()) {
-      if (!settings.get(KEYSTORE_PASSWORD).isEmpty()) {
-        throw new HengeException(
-            ErrorCode.INVALID_INPUT, "tls.keystore.password is set, but tls.keystore is not.");
-      }
+    if (keystore(settings) == null) {
       return;
     }
-    // Jetty would start without a key, and fail each handshake.
-    keystore(settings);
     SslContextFactory.Server keys = new SslContextFactory.Server();
     keys.setKeyStorePath(Path.of(settings.get(KEYSTORE)).toAbsolutePath().toString());
     keys.setKeyStorePassword(settings.get(KEYSTORE_PASSWORD));
@@ -120,22 +114,7 @@ public final class Tls {
     }
   }
 
-  /** Fails unless the password opens a private key in it. */
-  private static KeyStore keystore(Settings settings) {
-    Path file = Path.of(settings.get(KEYSTORE));
-    char[] password = settings.get(KEYSTORE_PASSWORD).toCharArray();
-    String problem = "it holds no private key";
-    try {
-      KeyStore store = KeyStore.getInstance(file.toFile(), password);
-      for (String alias : Collections.list(store.aliases())) {
-        if (store.getKey(alias, password) != null) {
-          return store;
-        }
-      }
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      problem = String.valueOf(e.getMessage());
-    }
-    throw new HengeException(
-        ErrorCode.INVALID_INPUT, "Cannot use %s as tls.keystore: %s.".formatted(file, problem));
+  static @Nullable KeyStore keystore(Settings settings) {
+    return Keystores.read(settings, KEYSTORE, KEYSTORE_PASSWORD);
   }
 }

@@ -40,6 +40,9 @@ class GuardTest {
           auth.user.ann.role=admin;auth.user.ann.token=s3cret s3cret s3cret | none a space
           auth.user.ann.role=root;auth.user.ann.password=s3cret-s3cret | auth.user.ann.role
           auth.user.ann.role=admin;auth.user.ann.datasources=a | is for readers
+          auth.user.ann.datasources=*-eu | only at the end
+          tls.keystore=absent.p12;tls.keystore.password=s3cret | absent.p12 as tls.keystore
+          tls.keystore.password=s3cret | but tls.keystore is not
           auth.metrics.token= | at least 16
           auth.metrics.token=s3cret-s3cret-s3cret;auth.user.ann.role=admin;auth.user.ann.token=s3cret-s3cret-s3cret | must differ
           http.origins=* | http.origins

@@ -1,12 +1,11 @@
 package dev.henge.server.sql.schema;
 
-import java.util.function.Function;
-import dev.henge.catalog.PublishedSegment;
 import com.google.common.collect.Lists;
 import dev.henge.aggregator.Aggregator;
 import dev.henge.aggregator.Fold;
 import dev.henge.catalog.Catalog;
 import dev.henge.catalog.Datasource;
+import dev.henge.catalog.PublishedSegment;
 import dev.henge.column.Table;
 import dev.henge.lookup.Lookups;
 import dev.henge.server.sql.plan.SqlType;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param servers names those that hold a segment; absent for a server that works alone
  */
 public record Schemas(
-    Catalog catalog,
-    Lookups lookups,
-    @Nullable Function<PublishedSegment, List<String>> servers) {
+    Catalog catalog, Lookups lookups, @Nullable Function<PublishedSegment, List<String>> servers) {
   public static final String CATALOG = "druid";
   public static final String DATASOURCES = "druid";
   public static final String LOOKUPS = "lookup";

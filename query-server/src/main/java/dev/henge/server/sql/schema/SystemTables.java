@@ -1,14 +1,13 @@
 package dev.henge.server.sql.schema;
 
-import dev.henge.time.Interval;
-import dev.henge.catalog.PublishedSegment;
-import dev.henge.server.retention.Replicas;
 import static java.util.Objects.requireNonNull;
 
 import dev.henge.aggregator.Aggregator;
 import dev.henge.catalog.Datasource;
+import dev.henge.catalog.PublishedSegment;
 import dev.henge.catalog.SegmentId;
 import dev.henge.json.Json;
+import dev.henge.server.retention.Replicas;
 import dev.henge.server.sql.function.AggregateFunctions;
 import dev.henge.server.sql.function.ScalarFunctions;
 import dev.henge.server.sql.function.Signature;
@@ -17,6 +16,7 @@ import dev.henge.server.sql.plan.TableName;
 import dev.henge.server.sql.plan.Term.Column;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.Dimension;
+import dev.henge.time.Interval;
 import dev.henge.time.Timestamps;
 import java.util.Arrays;
 import java.util.List;
@@ -159,7 +159,8 @@ final class SystemTables {
             name -> row(Schemas.CATALOG, INFORMATION_SCHEMA, name, "FUNCTION", isAggregator, null));
   }
 
-  private static Stream<@Nullable Object[]> describeSegments(Datasource datasource, Schemas schemas) {
+  private static Stream<@Nullable Object[]> describeSegments(
+      Datasource datasource, Schemas schemas) {
     Function<PublishedSegment, List<String>> servers = schemas.servers();
     Function<Interval, Replicas> rules =
         Replicas.under(schemas.catalog(), datasource.name(), System.currentTimeMillis());

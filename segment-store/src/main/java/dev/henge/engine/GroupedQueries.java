@@ -62,8 +62,11 @@ record GroupedQueries(Grouper grouper) {
 
   Frame topN(Query.TopN query) {
     List<DimensionSpec> dimensions = List.of(query.dimension());
-    Frame groups = grouper.group(query.scope(), dimensions, query.measures());
-    Values ranked = groups.output(query.order().name());
+    boolean decidesAlone = query.scope().isOneBucket() && query.having().equals(Filter.TRUE);
+Grouper.Candidates candidates = grouper.candidates(query.scope(), dimensions, query.measures(),
+new Cut(query.threshold(), decidesAlone ? query.order() : null));
+Frame groups = candidates.frame();
+Values ranked = groups.output(query.order().name());
     IntComparator nullsLast =
         (a, b) -> Boolean.compare(ranked.get(a) == null, ranked.get(b) == null);
     boolean isByDimension = query.order().name().equals(query.dimension().outputName());
@@ -76,8 +79,9 @@ record GroupedQueries(Grouper grouper) {
       // Inverting leaves nulls in their place: first among dimension values, last among measures.
       order.add(0, isByDimension ? nullsLast.reversed() : nullsLast);
     }
-    return firstOfEachBucket(
-        query.scope(), groups, groups.matching(query.having()), order, query.threshold());
+    int[] winners = firstOfEachBucket(
+query.scope(), groups, groups.matching(query.having()), order, query.threshold());
+return stamped(query.scope(), candidates.pick(winners));
   }
 
   /** A subquery's rows need no order unless some are to be left out. */
@@ -85,7 +89,8 @@ record GroupedQueries(Grouper grouper) {
     boolean isWhole = !needsOrder && query.page().end() == Integer.MAX_VALUE;
     List<Frame> parts = new ArrayList<>();
     for (Set<String> subtotal : query.subtotals()) {
-      Frame groups = subtotal(query, subtotal);
+      Grouper.Candidates candidates = subtotal(query, subtotal);
+Frame groups = candidates.frame();
       List<IntComparator> order =
           order(
               query,
@@ -95,8 +100,8 @@ record GroupedQueries(Grouper grouper) {
                   .toList());
       int[] matching = groups.matching(query.having());
       parts.add(
-          groups.select(
-              isWhole
+          candidates.pick(
+isWhole
                   ? matching
                   : Ranking.first(query.page().end(), matching, order, grouper.budget())));
     }
@@ -133,15 +138,15 @@ record GroupedQueries(Grouper grouper) {
       Frame groups = ValueCounts.of(grouper, query.scope(), dimension.input(), query.predicate());
       groups.outputs().put("dimension", Values.of(row -> dimension.outputName()));
       parts.add(
-          firstOfEachBucket(
+groups.select(firstOfEachBucket(
               query.scope(),
               groups,
               groups.matching(Filter.TRUE),
               List.of(groups.by(byValue, value), groups.output("value").order()),
-              query.limit()));
-    }
-    Frame hits = Frame.concat(parts);
-    return firstOfEachBucket(
+              query.limit())));
+}
+Frame hits = Frame.concat(parts);
+int[] first = firstOfEachBucket(
         query.scope(),
         hits,
         hits.matching(Filter.TRUE),
@@ -149,7 +154,8 @@ record GroupedQueries(Grouper grouper) {
             hits.by(byValue, value),
             hits.output("value").order(),
             hits.output("dimension").order()),
-        query.limit());
+query.limit());
+return stamped(query.scope(), hits.select(first));
   }
 
   Frame timeBoundary(Query.TimeBoundary query) {
@@ -190,21 +196,30 @@ record GroupedQueries(Grouper grouper) {
     return (covered.isEmpty() ? scope.intervals() : covered).get(0).start();
   }
 
-  private Frame subtotal(Query.GroupBy query, Set<String> kept) {
+  private Frame stamped(Query.Scope scope, Frame rows) {
+return scope.isOneBucket() ? rows.withTimes(row -> stamp(scope, 0)) : rows;
+}
+
+private Grouper.Candidates subtotal(Query.GroupBy query, Set<String> kept) {
     List<DimensionSpec> dimensions =
         query.dimensions().stream()
             .map(
                 dimension ->
                     kept.contains(dimension.outputName()) ? dimension : Grouping.omit(dimension))
             .toList();
-    Frame groups = grouper.group(query.scope(), dimensions, query.measures());
-    // As in SQL, an aggregate of no rows is still a row. Druid leaves it out of subtotals.
+    boolean decidesAlone = !query.page().order().isEmpty()
+&& (query.scope().isOneBucket() || query.sortsByTimeLast())
+&& query.having().equals(Filter.TRUE);
+Grouper.Candidates candidates = grouper.candidates(query.scope(), dimensions, query.measures(),
+new Cut(query.page().end(), decidesAlone ? query.page().order().get(0) : null));
+Frame groups = candidates.frame();
+// As in SQL, an aggregate of no rows is still a row. Druid leaves it out of subtotals.
     return groups.size() == 0
             && dimensions.isEmpty()
             && query.scope().isOneBucket()
             && !query.scope().intervals().isEmpty()
-        ? groups.select(new int[] {0})
-        : groups;
+        ? new Grouper.Candidates(groups.select(new int[] {0}), candidates.sketches())
+: candidates;
   }
 
   private static List<IntComparator> order(
@@ -218,12 +233,10 @@ record GroupedQueries(Grouper grouper) {
     return order;
   }
 
-  private Frame firstOfEachBucket(
+  private int[] firstOfEachBucket(
       Query.Scope scope, Frame groups, int[] members, List<IntComparator> order, int count) {
     if (scope.isOneBucket()) {
-      return groups
-          .select(Ranking.first(count, members, order, grouper.budget()))
-          .withTimes(row -> stamp(scope, 0));
+      return Ranking.first(count, members, order, grouper.budget());
     }
     Long2ObjectOpenHashMap<IntArrayList> byBucket = new Long2ObjectOpenHashMap<>();
     for (int group : members) {
@@ -240,7 +253,7 @@ record GroupedQueries(Grouper grouper) {
                     first.size(),
                     Ranking.first(
                         count, byBucket.get(bucket).toIntArray(), order, grouper.budget())));
-    return groups.select(first.toIntArray());
+    return first.toIntArray();
   }
 
   private Interval matchingSpan(Query.Scope scope) {

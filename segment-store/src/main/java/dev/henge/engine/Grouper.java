@@ -39,11 +39,28 @@ record Grouper(
    * of no rows.
    */
   Frame group(Query.Scope scope, List<DimensionSpec> dimensions, Query.Measures measures) {
-    Grouping grouping = new Grouping(scope, dimensions, measures.aggregators());
-    Scanner merged =
-        scans(grouping).scan(data.elsewhere().isEmpty() ? bind(grouping) : gather(grouping));
-    ScanPlan plan = merged.plan();
-    GroupTable groups = merged.table();
+return candidates(scope, dimensions, measures, Cut.NONE).frame;
+}
+
+/** At least the groups that can make a cut, as {@link #group} gives them. */
+record Candidates(Frame frame, LateSketches sketches) {
+Frame pick(int[] winners) {
+sketches.makeFor(winners);
+return frame.select(winners);
+}
+}
+
+Candidates candidates(Query.Scope scope, List<DimensionSpec> dimensions, Query.Measures measures, Cut cut) {
+Grouping grouping = new Grouping(scope, dimensions, measures.aggregators());
+ScanPlan plan = plan(grouping, data.elsewhere().isEmpty() ? bind(grouping) : gather(grouping));
+List<Integer> early = new ArrayList<>();
+List<Integer> late = new ArrayList<>();
+for (int i = 0; i < plan.aggregators().size(); i++) {
+(LateSketches.takes(plan, i, cut) ? late : early).add(i);
+}
+Scanner merged = Shortlist.scan(passes(plan.folding(early)), cut);
+GroupTable groups = merged.table();
+LateSketches sketches = new LateSketches(passes(plan.folding(late)), groups);
     Map<String, Values> outputs = new LinkedHashMap<>();
     Frame frame =
         new Frame(
@@ -62,7 +79,7 @@ record Grouper(
           aggregator.name(),
           aggregator.fold() instanceof Fold.Grouping bits
               ? omitted(bits, dimensions)
-              : merged.accumulators().get(i).values(groups.size()));
+              : late.contains(i) ? sketches.values(late.indexOf(i)) : merged.accumulators().get(early.indexOf(i)).values(groups.size()));
     }
     for (PostAggregator post : measures.postAggregators()) {
       budget.spend(32L * groups.size());
@@ -70,7 +87,7 @@ record Grouper(
           post.name(),
           Values.cached(groups.size() + 1, group -> frame.evaluate(post.expression(), group)));
     }
-    return frame;
+    return new Candidates(frame, sketches);
   }
 
   /**
@@ -98,12 +115,16 @@ record Grouper(
 
   /** The groups of the tables that are here. */
   Partial partial(Grouping grouping) {
-    return scans(grouping).scan(bind(grouping)).toPartial();
-  }
+    return passes(plan(grouping, bind(grouping))).all().toPartial();
+}
 
-  private GroupScans scans(Grouping grouping) {
-    return new GroupScans(grouping, input -> sharedIds(grouping.scope(), input), workers, budget);
-  }
+private ScanPlan plan(Grouping grouping, List<BoundTable> tables) {
+return ScanPlan.of(grouping, tables, input -> sharedIds(grouping.scope(), input), budget);
+}
+
+private Passes passes(ScanPlan plan) {
+return new Passes(plan, workers, budget);
+}
 
   /** This server groups its own tables while the others group theirs. */
   private List<BoundTable> gather(Grouping grouping) {
@@ -130,7 +151,7 @@ record Grouper(
     List<@Nullable T> results = new ArrayList<>(Collections.nCopies(data.tables().size(), null));
     workers.forEach(
         results.size(),
-        GroupScans.threadsFor(rowCount),
+        Passes.threadsFor(rowCount),
         (worker, item) -> results.set(item, action.apply(item)));
     return results.stream().filter(Objects::nonNull).toList();
   }
@@ -155,7 +176,7 @@ record Grouper(
     @Nullable BoundTable[] bound = new BoundTable[tables.size()];
     workers.forEach(
         bound.length,
-        GroupScans.threadsFor(rowCount),
+        Passes.threadsFor(rowCount),
         (worker, item) -> {
           Partial found = visit == null ? null : visit.found(item);
           bound[item] =
@@ -164,13 +185,13 @@ record Grouper(
                   : BoundTable.of(tables.get(item), cubes[item], choice, grouping, budget);
         });
     if (visit != null) {
-      populate(visit, scans(grouping), bound);
+      populate(visit, grouping, bound);
     }
     return Arrays.stream(bound).filter(Objects::nonNull).toList();
   }
 
   /** Replaces the tables that the cache wants with their own groups. */
-  private void populate(CacheVisit visit, GroupScans scans, @Nullable BoundTable[] bound) {
+  private void populate(CacheVisit visit, Grouping grouping, @Nullable BoundTable[] bound) {
     int[] wanted =
         IntStream.range(0, bound.length).filter(at -> visit.wants(at, bound[at])).toArray();
     workers.forEach(
@@ -182,7 +203,7 @@ record Grouper(
           if (table == null) {
             visit.keepNothing(at);
           } else if (visit.wants(at, table)) { // earlier segments may have changed that
-            Scanner scanner = scans.scan(List.of(table));
+            Scanner scanner = passes(plan(grouping, List.of(table))).all();
             Partial kept = visit.keep(at, scanner);
             bound[at] = kept == null ? table : kept.bind();
             scanner.release();

@@ -1,5 +1,7 @@
 package dev.henge.engine;
 
+import java.util.Arrays;
+import dev.henge.predicate.CellSet;
 import dev.henge.column.ArrayCells;
 import dev.henge.column.BitmapIndex;
 import dev.henge.column.Cells;
@@ -40,7 +42,7 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
     List<RowMatcher> parts =
         tests.stream()
             .filter(test -> !test.equals(RowMatcher.ALL))
-            .sorted(Comparator.comparing(test -> !(test instanceof RowMatcher.Marked)))
+            .sorted(Comparator.comparing(RowMatcher::scans))
             .toList();
     return parts.size() == 1 ? parts.get(0) : new RowMatcher.All(parts);
   }
@@ -109,15 +111,19 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
       return passing(column.cells(), new CellRange(first, ids.length() - 1));
     }
     int lists = column.lists().size();
-    budget.spend((long) Long.BYTES * (lists + size));
-    long[] matches = new long[lists + size];
-    for (int cell = -lists; cell < size; cell++) {
-      for (int i = 0; i < column.valueCount(cell); i++) {
-        matches[cell + lists] |= ids.get(column.valueId(cell, i)) ? 1 : 0;
-      }
-    }
-    return passing(
-        new DerivedCells.LookedUp(column.cells(), new ArrayCells(matches, 0, 1), -lists),
-        new CellRange(1, 1));
+    BitSet cells = ids;
+if (lists > 0) {
+cells = new BitSet(lists + size);
+for (int cell = -lists; cell < size; cell++) {
+for (int i = 0; i < column.valueCount(cell); i++) {
+if (ids.get(column.valueId(cell, i))) {
+cells.set(cell + lists);
+}
+}
+}
+}
+long[] words = Arrays.copyOf(cells.toLongArray(), (lists + size) / Long.SIZE + 1);
+budget.spend((long) Long.BYTES * words.length);
+return passing(column.cells(), new CellSet(words, -lists));
   }
 }

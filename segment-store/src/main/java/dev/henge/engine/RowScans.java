@@ -139,7 +139,8 @@ record RowScans(Grouper grouper, Query.Scan query) {
                   && isBehind(stretch, best.worst(), table.times())))) {
         break;
       }
-      selection.forEachBatch(stretch, batch -> offer(batch, best));
+      int read = selection.forEachBatch(stretch, batch -> offer(batch, best));
+grouper.budget().deadline().oversight().noteRowsRead(read);
     }
     int[] rows = best.drain();
     Map<String, Values> outputs = new LinkedHashMap<>();

@@ -16,23 +16,31 @@ import org.jspecify.annotations.Nullable;
 final class Scanner {
   private final ScanPlan plan;
   private final QueryBudget budget;
-  private final GroupTable table;
+  private final @Nullable Sieve sieve;
+private final @Nullable BinWeights weights;
+private final GroupTable table;
   private final List<Accumulator> accumulators = new ArrayList<>();
   private final RowWindow selected = new RowWindow();
   private final @Nullable RowWindow[] selectedByMeasure;
   private final ListExploder exploder;
   private final Scratch scratch = new Scratch();
   private final Batch batch = new Batch();
-  private final long[][] keys;
+  private final Batch sifted = new Batch();
+private final long[][] keys;
   private final int[] groups = new int[Batch.CAPACITY];
   private final int[] keptGroups = new int[Batch.CAPACITY];
   private int capacity;
   private long accountedBytes;
 
-  Scanner(ScanPlan plan, QueryBudget budget) {
-    this.plan = plan;
-    this.budget = budget;
-    table = GroupTable.create(plan.layout(), plan.rowCount());
+  private long rowsRead;
+
+/** Makes only the groups that the sieve lets through, while all rows add to the weights. */
+Scanner(ScanPlan plan, @Nullable Sieve sieve, @Nullable BinWeights weights, QueryBudget budget) {
+this.plan = plan;
+this.sieve = sieve;
+this.weights = weights;
+this.budget = budget;
+table = GroupTable.create(plan.layout(), sieve == null ? plan.expectedRows() : 0);
     for (Aggregator aggregator : plan.aggregators()) {
       accumulators.add(Accumulator.of(aggregator, plan.seesEveryRow(accumulators.size())));
     }
@@ -54,10 +62,18 @@ final class Scanner {
     return accumulators;
   }
 
-  /** Scans at most {@link RowWindow#MAX_ROWS} rows. */
+  double[] weights() {
+return requireNonNull(weights).weights();
+}
+
+long rowsRead() {
+return rowsRead;
+}
+
+/** Scans at most {@link RowWindow#MAX_ROWS} rows. */
   void scan(TablePlan source, int from, int to) {
     Selection selection = source.selection();
-    selection.matcher().narrow(selected.selectAll(from, to), scratch);
+    rowsRead += selection.select(from, to, selected, scratch);
     int start = selected.next(from);
     if (start == to) {
       return;
@@ -87,7 +103,11 @@ final class Scanner {
     for (int i = 0; i < accumulators.size(); i++) {
       accumulators.get(i).absorb(other.accumulators.get(i), mapping);
     }
-    other.release();
+    if (weights != null && other.weights != null) {
+weights.absorb(other.weights);
+}
+rowsRead += other.rowsRead;
+other.release();
     account();
   }
 
@@ -134,7 +154,7 @@ final class Scanner {
         exploder.explode(
             batch, source.lists(), keys, exploded -> addExploded(source, exploded, timeKey));
       } else if (batch.count() > 0) {
-        boolean isOneGroup = source.encoders().isEmpty();
+        boolean isOneGroup = source.encoders().isEmpty() && sieve == null;
         int count = isOneGroup ? 1 : batch.count();
         for (int word = 0; word < keys.length; word++) {
           Arrays.fill(keys[word], 0, count, word == 0 ? timeKey : 0);
@@ -152,10 +172,11 @@ final class Scanner {
     add(source, exploded, false);
   }
 
-  private void add(TablePlan source, Batch rows, boolean isOneGroup) {
-    for (KeyEncoder encoder : source.encoders()) {
-      encoder.addTo(keys, rows, scratch.cells);
-    }
+  private void add(TablePlan source, Batch all, boolean isOneGroup) {
+for (KeyEncoder encoder : source.encoders()) {
+encoder.addTo(keys, all, scratch.cells);
+}
+Batch rows = sieve == null ? all : sift(source, all, sieve);
     table.assign(keys, isOneGroup ? 1 : rows.count(), groups);
     makeRoom();
     for (int i = 0; i < accumulators.size(); i++) {
@@ -172,7 +193,21 @@ final class Scanner {
     }
   }
 
-  /** Lists the rows that one measure takes, with their groups, without a branch per row. */
+  /** Until the rows that pass have been given their groups, {@code groups} holds bins. */
+private Batch sift(TablePlan source, Batch rows, Sieve through) {
+through.findBins(keys, rows.count(), groups, scratch.cells);
+if (weights != null) {
+Measure measure = source.measures().get(weights.aggregator());
+boolean isWhole = takesAll(measure.matcher());
+Batch kept = isWhole ? rows : keep(rows, requireNonNull(selectedByMeasure[weights.aggregator()]));
+if (kept.count() > 0) {
+weights.add(measure, kept, isWhole ? groups : keptGroups, scratch.cells);
+}
+}
+return through.pass(rows, groups, keys, sifted);
+}
+
+/** Lists the rows that one measure takes, with their groups, without a branch per row. */
   private Batch keep(Batch rows, RowWindow wanted) {
     int[] kept = scratch.batch.rows();
     int count = 0;
@@ -202,7 +237,7 @@ final class Scanner {
   }
 
   private void account() {
-    long bytes = table.memoryBytes();
+    long bytes = table.memoryBytes() + (weights == null ? 0 : (long) Double.BYTES * weights().length);
     for (Accumulator accumulator : accumulators) {
       bytes += accumulator.memoryBytes();
     }

@@ -6,4 +6,7 @@ import dev.henge.column.Batch;
 final class Scratch {
   final long[] cells = new long[Batch.CAPACITY];
   final Batch batch = new Batch();
+
+/** The rows of the current stretch whose cells a filter has read. */
+final RowWindow examined = new RowWindow();
 }

@@ -59,5 +59,9 @@ record TablePlan(
       }
     }
     return new TablePlan(selection, bound.measures(), timing, encoders, lists);
-  }
+}
+
+TablePlan folding(List<Integer> positions) {
+return new TablePlan(selection, positions.stream().map(measures::get).toList(), timing, encoders, lists);
+}
 }

@@ -1,5 +1,6 @@
 package dev.henge.engine;
 
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.thread.Threads;
@@ -62,8 +63,26 @@ final class Workers implements AutoCloseable {
     job.finish();
   }
 
-  @Override
-  public void close() {
+  /**
+ * The same, where neighbouring items have much in common. Each worker starts on a run of its own,
+ * and then helps with the others'.
+ */
+void forEachInRuns(int items, int threads, Task task) {
+int runs = Math.min(threads, count);
+AtomicIntegerArray taken = new AtomicIntegerArray(runs);
+forEach(items, threads, (worker, unused) -> {
+for (int run = worker; ; run = (run + 1) % runs) {
+long item = (long) items * run / runs + taken.getAndIncrement(run);
+if (item < (long) items * (run + 1) / runs) {
+task.run(worker, (int) item);
+return;
+}
+}
+});
+}
+
+@Override
+public void close() {
     helpers.shutdownNow();
   }
 

@@ -101,7 +101,12 @@ public final class OneOf implements ValuePredicate {
   }
 
   @Override
-  public BitSet matchingIds(Dictionary dictionary) {
+public boolean searchesSortedValues() {
+return comparesText();
+}
+
+@Override
+public BitSet matchingIds(Dictionary dictionary) {
     if (doubles != null || values.size() > dictionary.size()) {
       return ValuePredicate.super.matchingIds(dictionary);
     }

@@ -20,7 +20,12 @@ public interface ValuePredicate {
     return cell -> matches(Utf8.of(type.box(cell).toString()));
   }
 
-  /** The ids, null's aside, whose values match. */
+  /** Whether {@link #matchingIds} needs to look at only a few values of a sorted dictionary. */
+default boolean searchesSortedValues() {
+return false;
+}
+
+/** The ids, null's aside, whose values match. */
   default BitSet matchingIds(Dictionary dictionary) {
     BitSet ids = new BitSet();
     Utf8 value = new Utf8();

@@ -43,7 +43,10 @@ public interface Oversight {
   /** Notes a segment in the request's intervals, and whether its filter let it be skipped. */
   default void noteSegment(String file, boolean isRead) {}
 
-  /** Runs something that only waits, and lets another request work meanwhile. */
+  /** Notes rows, of segments, cubes or live tables, of which the request has read any cell. */
+default void noteRowsRead(long rows) {}
+
+/** Runs something that only waits, and lets another request work meanwhile. */
   default void idle(Runnable waiting) {
     waiting.run();
   }

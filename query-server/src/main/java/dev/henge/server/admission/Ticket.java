@@ -1,5 +1,6 @@
 package dev.henge.server.admission;
 
+import java.util.concurrent.atomic.LongAdder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.henge.json.JsonField;
@@ -33,7 +34,9 @@ final class Ticket implements Oversight, AutoCloseable {
   /** Whether any part of the query has read each segment in its intervals. */
   private final Map<String, Boolean> segments = new ConcurrentHashMap<>();
 
-  /** What the context says of answering without live rows, if anything. */
+  private final LongAdder rowsRead = new LongAdder();
+
+/** What the context says of answering without live rows, if anything. */
   private final Optional<Boolean> wantsPublishedOnly;
 
   private final Set<String> publishedOnly = new ConcurrentSkipListSet<>();
@@ -128,7 +131,13 @@ final class Ticket implements Oversight, AutoCloseable {
     segments.merge(file, isRead, Boolean::logicalOr);
   }
 
-  void reportSegments(Context request) {
+  @Override
+public void noteRowsRead(long rows) {
+rowsRead.add(rows);
+}
+
+void reportSegments(Context request) {
+request.header("X-Henge-Rows-Read", rowsRead.toString());
     int read = Collections.frequency(segments.values(), true);
     request.header("X-Henge-Segments-Read", Integer.toString(read));
     request.header("X-Henge-Segments-Skipped", Integer.toString(segments.size() - read));

@@ -1,0 +1,69 @@
+package dev.henge.engine;
+
+import dev.henge.column.Batch;
+import dev.henge.column.ConstantCells;
+import dev.henge.aggregator.Fold;
+import dev.henge.column.NumericColumn;
+import java.util.Objects;
+import dev.henge.column.ValueType;
+
+/**
+ * For each bin of a {@link Sieve}, what its rows add to one sum or count, leaving out what they
+ * take away. No group of the bin can have more. It belongs to one thread.
+ */
+final class BinWeights {
+  private final int aggregator;
+  private final double[] weights;
+
+  BinWeights(int aggregator, Sieve sieve) {
+    this.aggregator = aggregator;
+    weights = new double[sieve.binCount()];
+  }
+
+  static boolean canBound(Fold fold) {
+    return fold instanceof Fold.Count
+        || (fold instanceof Fold.Reduce reduce && reduce.operation() == Fold.Operation.SUM);
+  }
+
+  /** The position of the sum or count. */
+  int aggregator() {
+    return aggregator;
+  }
+
+  /** A bin that has met a NaN weighs NaN. */
+  double[] weights() {
+    return weights;
+  }
+
+  void add(Measure measure, Batch batch, int[] bins, long[] cells) {
+    if (measure.input() instanceof NumericColumn numbers) {
+      numbers.cells().read(batch, cells);
+      if (numbers.type() == ValueType.LONG) {
+        addLongs(cells, bins, batch.count(), weights);
+      } else {
+        addDoubles(cells, bins, batch.count(), weights);
+      }
+    } else {
+      Objects.requireNonNullElse(measure.weights(), ConstantCells.ONE).read(batch, cells);
+      addLongs(cells, bins, batch.count(), weights);
+    }
+  }
+
+  void absorb(BinWeights other) {
+    for (int bin = 0; bin < weights.length; bin++) {
+      weights[bin] += other.weights[bin];
+    }
+  }
+
+  private static void addLongs(long[] cells, int[] bins, int count, double[] totals) {
+    for (int i = 0; i < count; i++) {
+      totals[bins[i]] += (double) (cells[i] & ~(cells[i] >> 63));
+    }
+  }
+
+  private static void addDoubles(long[] cells, int[] bins, int count, double[] totals) {
+    for (int i = 0; i < count; i++) {
+      totals[bins[i]] += Math.max(0, Double.longBitsToDouble(cells[i]));
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package dev.henge.engine;
+
+import dev.henge.aggregator.Aggregator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.henge.query.OrderColumn;
+
+/**
+ * What a query keeps of a grouping's groups.
+ *
+ * @param count the most that it keeps, in all or of each time bucket
+ * @param first the order that decides first which those are; absent if time or {@code having} has a
+ *     say before it
+ */
+record Cut(long count, @Nullable OrderColumn first) {
+  static final Cut NONE = new Cut(Long.MAX_VALUE, null);
+
+  /** The position of the aggregator that decides first, or -1. */
+  int leader(List<Aggregator> aggregators) {
+    return first == null ? -1 : aggregators.stream().map(Aggregator::name).toList().indexOf(first.name());
+  }
+
+  boolean keepsGreatest() {
+    return first != null && first.isDescending();
+  }
+}

@@ -1,0 +1,68 @@
+package dev.henge.engine;
+
+import java.util.ArrayList;
+import dev.henge.aggregator.Fold;
+import dev.henge.group.GroupTable;
+import java.util.stream.IntStream;
+import java.util.List;
+
+/**
+ * A grouping's sketches, which are made in a pass of their own once the winners are known, and for
+ * those alone. If one is read before then, as when it has a say in the order, all groups get theirs.
+ */
+final class LateSketches {
+  private static final int BINS_PER_GROUP = 256;
+
+  private final Passes passes;
+  private final GroupTable groups;
+  private final List<Values> sketches = new ArrayList<>();
+
+  /** For each of the groups that have sketches, its number among them. */
+  private int[] places = new int[0];
+
+  /** The aggregators of {@code passes} are the sketches. */
+  LateSketches(Passes passes, GroupTable groups) {
+    this.passes = passes;
+    this.groups = groups;
+  }
+
+  /** Whether an aggregator is worth putting off. */
+  static boolean takes(ScanPlan plan, int aggregator, Cut cut) {
+    return plan.aggregators().get(aggregator).fold() instanceof Fold.Sketched
+        && !plan.dimensions().isEmpty()
+        && cut.count() < Math.min(plan.layout().keySpace(), Integer.MAX_VALUE)
+        && cut.leader(plan.aggregators()) != aggregator;
+  }
+
+  Values values(int position) {
+    return Values.of(
+        group -> {
+          if (sketches.isEmpty()) {
+            makeFor(IntStream.range(0, groups.size()).toArray());
+          }
+          return sketches.get(position).get(places[group]);
+        });
+  }
+
+  /** Promises that no other group's sketches will be read. */
+  void makeFor(int[] wanted) {
+    if (!sketches.isEmpty() || wanted.length == 0 || passes.plan().aggregators().isEmpty()) {
+      return;
+    }
+    long[][] keys = groups.keysOf(wanted);
+    Sieve sieve = null;
+    if (wanted.length < groups.size()) {
+      sieve = new Sieve((long) BINS_PER_GROUP * wanted.length);
+      sieve.open(keys);
+    }
+    Scanner late = passes.again(sieve);
+    // The same rows have made the same keys, so this finds each and adds none.
+    int[] found = new int[wanted.length];
+    late.table().assign(keys, wanted.length, found);
+    places = new int[groups.size()];
+    for (int i = 0; i < wanted.length; i++) {
+      places[wanted[i]] = found[i];
+    }
+    late.accumulators().forEach(made -> sketches.add(made.values(late.table().size())));
+  }
+}

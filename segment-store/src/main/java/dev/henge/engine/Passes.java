@@ -1,0 +1,106 @@
+package dev.henge.engine;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import it.unimi.dsi.fastutil.HashCommon;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.function.Supplier;
+import static java.util.Objects.requireNonNull;
+
+/** Runs over a plan's rows, as often as asked: it shares them among threads, and merges. */
+record Passes(ScanPlan plan, Workers workers, QueryBudget budget) {
+  /** Below this, waking another thread takes longer than the work it would do. */
+  private static final int ROWS_WORTH_SHARING = 50_000;
+
+  /** A sample takes one part in so many of each stretch. */
+  private static final int SAMPLED_SHARE = 16;
+
+  private record Work(TablePlan table, int from, int to) {
+    /** Its place varies, since rows are sorted and may repeat with the length of a stretch. */
+    Work sample() {
+      int length = (to - from + SAMPLED_SHARE - 1) / SAMPLED_SHARE;
+      int start = from + Math.floorMod(HashCommon.mix(from + to), to - from - length + 1);
+      return new Work(table, start, start + length);
+    }
+  }
+
+  static int threadsFor(long rowCount) {
+    return (int) Math.min(Integer.MAX_VALUE, 1 + rowCount / ROWS_WORTH_SHARING);
+  }
+
+  /** Makes every group. */
+  Scanner all() {
+    return counted(again(null));
+  }
+
+  /** Makes the groups that the sieve lets through, and weighs every bin by one aggregator. */
+  Scanner weighing(Sieve sieve, int aggregator) {
+    return counted(run(work(), () -> weigher(sieve, aggregator)));
+  }
+
+  /** Goes over rows that have already been counted as read. */
+  Scanner again(@Nullable Sieve sieve) {
+    return run(work(), () -> new Scanner(plan, sieve, null, budget));
+  }
+
+  /** The weights of the bins, in some of the rows. */
+  double[] sample(Sieve sieve, int aggregator) {
+    Scanner scanner =
+        run(work().stream().map(Work::sample).toList(), () -> weigher(sieve, aggregator));
+    scanner.release();
+    return scanner.weights();
+  }
+
+  private Scanner weigher(Sieve sieve, int aggregator) {
+    return new Scanner(plan, sieve, new BinWeights(aggregator, sieve), budget);
+  }
+
+  private Scanner counted(Scanner scanner) {
+    budget.deadline().oversight().noteRowsRead(scanner.rowsRead());
+    return scanner;
+  }
+
+  private List<Work> work() {
+    List<Work> work = new ArrayList<>();
+    for (TablePlan table : plan.tables()) {
+      for (Selection.Stretch stretch : table.selection().stretches()) {
+        work.add(new Work(table, stretch.from(), stretch.to()));
+      }
+    }
+    return work;
+  }
+
+  private Scanner run(List<Work> work, Supplier<Scanner> newScanner) {
+    long rows = work.stream().mapToLong(next -> next.to - next.from).sum();
+    @Nullable Scanner[] scanners = new Scanner[workers.count()];
+    scanners[0] = newScanner.get();
+    workers.forEachInRuns(
+        work.size(),
+        threadsFor(rows),
+        (worker, item) -> {
+          budget.checkTime();
+          if (scanners[worker] == null) {
+            scanners[worker] = newScanner.get();
+          }
+          Work next = work.get(item);
+          requireNonNull(scanners[worker]).scan(next.table, next.from, next.to);
+        });
+    return merge(Arrays.stream(scanners).filter(Objects::nonNull).toList());
+  }
+
+  /** Merges in pairs, side by side, until one is left. */
+  private Scanner merge(List<Scanner> scanners) {
+    int pairs = scanners.size() / 2;
+    if (pairs == 0) {
+      return scanners.get(0);
+    }
+    List<Scanner> kept = scanners.subList(0, scanners.size() - pairs);
+    workers.forEach(
+        pairs,
+        threadsFor(scanners.stream().mapToLong(scanner -> scanner.table().size()).sum()),
+        (worker, pair) -> kept.get(pair).absorb(scanners.get(kept.size() + pair)));
+    return merge(kept);
+  }
+}

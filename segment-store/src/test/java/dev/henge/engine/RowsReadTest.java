@@ -1,0 +1,93 @@
+package dev.henge.engine;
+
+import static dev.henge.testing.Fixtures.schema;
+import static dev.henge.testing.Fixtures.query;
+import static dev.henge.testing.Fixtures.NOON;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.henge.cube.Cubes;
+import dev.henge.spec.DataSchema;
+import dev.henge.time.Deadline;
+import java.time.Duration;
+import dev.henge.testing.Form;
+import java.util.stream.IntStream;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import dev.henge.lookup.Lookups;
+import dev.henge.time.Oversight;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.henge.query.QueryParser;
+import dev.henge.column.Table;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A selective filter reads rows in proportion to its matches. */
+class RowsReadTest {
+  private static final int ROWS = 100_000;
+  private static final int SHOPS = 10_000;
+  private static final DataSchema SCHEMA =
+      schema(
+          "dimensionsSpec:{dimensions:['shop', 'kind', 'buyer']}, metricsSpec:[{type:'longSum', name:'n', fieldName:'n'}], granularitySpec:{rollup:false}");
+  private static final List<Table> SEGMENTS =
+      Form.SEALED.tables(
+          SCHEMA,
+          IntStream.range(0, ROWS)
+              .mapToObj(
+                  row ->
+                      "{\"at\":" + NOON + ",\"shop\":\"s" + row % SHOPS + "\",\"kind\":\"k" + row % 7
+                          + "\",\"buyer\":\"b" + row + "\",\"n\":" + row / SHOPS + "}")
+              .toList());
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          1   | {type:'selector', dimension:'buyer', value:'b7'}
+          0   | {type:'selector', dimension:'buyer', value:'nobody'}
+          111 | {type:'bound', dimension:'buyer', lower:'b123', upper:'b124', upperStrict:true}
+          11  | {type:'or', fields:[{type:'selector', dimension:'buyer', value:'b7'}, {type:'selector', dimension:'shop', value:'s1'}]}
+          8   | {type:'and', fields:[{type:'not', field:{type:'selector', dimension:'kind', value:'k1'}}, {type:'selector', dimension:'shop', value:'s1'}]}
+          20  | {type:'and', fields:[{type:'range', column:'n', matchValueType:'LONG', lower:5}, {type:'or', fields:[{type:'selector', dimension:'shop', value:'s1'}, {type:'selector', dimension:'shop', value:'s2'}]}]}
+          """)
+  void shouldReadOnlyTheRowsThatBitmapsLeave(long expected, String filter) {
+    assertThat(rowsRead(query("groupBy", "dimensions:['buyer'], filter:" + filter), SEGMENTS)).isEqualTo(expected);
+    assertThat(rowsRead(query("scan", "filter:" + filter), SEGMENTS)).isEqualTo(expected);
+  }
+
+  @Test
+  void shouldCountTheRowsThatAFilterScans() {
+    String filter = "filter:{type:'range', column:'n', matchValueType:'LONG', lower:9}";
+    assertThat(rowsRead(query("timeseries", filter), SEGMENTS)).isEqualTo(ROWS);
+  }
+
+  @Test
+  void shouldPreferAFewRowsToALargeCube() {
+    Table segment = SEGMENTS.get(0);
+    List<Table> tables =
+        List.of(segment.withCubes(Cubes.of(segment, SCHEMA.metrics(), Integer.MAX_VALUE)));
+    String one = "{type:'selector', dimension:'shop', value:'s1'}";
+    assertThat(rowsRead(query("timeseries", "filter:" + one), tables)).isEqualTo(ROWS / SHOPS);
+    assertThat(rowsRead(query("timeseries", "filter:{type:'not', field:%s}".formatted(one)), tables))
+        .isEqualTo(SHOPS);
+  }
+
+  private static long rowsRead(JsonNode query, List<Table> tables) {
+    LongAdder read = new LongAdder();
+    Oversight counter =
+        new Oversight() {
+          @Override
+          public void noteRowsRead(long rows) {
+            read.add(rows);
+          }
+        };
+    try (QueryEngine engine = new QueryEngine(2, 1 << 28)) {
+      engine.answer(
+          QueryParser.parse(query, Lookups.NONE),
+          (name, slice, deadline) -> DataView.of(tables),
+          Deadline.after(Duration.ofMinutes(1)).under(counter));
+    }
+    return read.sum();
+  }
+}

@@ -12,6 +12,7 @@ import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JettyConfig;
 import io.javalin.config.RoutesConfig;
 import io.javalin.util.JavalinBindException;
 import io.javalin.util.JavalinException;
@@ -19,13 +20,23 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.eclipse.jetty.server.Connector;
+import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A role's HTTP listener: guarded, with its probes and metrics, and with an orderly end. */
 public final class HttpServer implements AutoCloseable {
   static final int MAX_BODY_BYTES = 16 << 20;
+
+  /** Enough for every query that admission lets run or wait, and for other requests beside them. */
+  private static final int MOST_THREADS = 2_400;
+
+  /** A connection that finds no room is tried again only after a second. */
+  private static final int WAITING_CONNECTIONS = 1_024;
 
   public static final Setting<Integer> NOTICE_SECONDS =
       new Setting<>(
@@ -80,6 +91,7 @@ public final class HttpServer implements AutoCloseable {
               config.jetty.modifyHttpConfiguration(limits -> limits.setRequestHeaderSize(64 << 10));
               // Over loopback, compressing a reply takes longer than sending it.
               config.http.compressionStrategy = CompressionStrategy.NONE;
+              makeRoomForBursts(config.jetty);
               guard.protect(config, port);
               OpenApi.watch(config);
               if (!grace.isZero()) {
@@ -102,6 +114,25 @@ public final class HttpServer implements AutoCloseable {
     made.jettyServer().server().setStopTimeout(grace.toMillis());
     http = made;
     return made.port();
+  }
+
+  private static void makeRoomForBursts(JettyConfig jetty) {
+    QueuedThreadPool threads = new QueuedThreadPool(MOST_THREADS);
+    threads.setName("henge-http");
+    // After a burst Jetty would otherwise end only one idle thread a minute.
+    threads.setMaxEvictCount(MOST_THREADS);
+    jetty.threadPool = threads;
+    jetty.modifyServer(
+        server ->
+            server.addEventListener(
+                new LifeCycle.Listener() {
+                  @Override
+                  public void lifeCycleStarting(LifeCycle event) {
+                    for (Connector connector : server.getConnectors()) {
+                      ((ServerConnector) connector).setAcceptQueueSize(WAITING_CONNECTIONS);
+                    }
+                  }
+                }));
   }
 
   private void routeProbes(RoutesConfig routes, CatalogClient catalog, BooleanSupplier isReady) {

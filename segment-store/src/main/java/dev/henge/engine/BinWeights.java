@@ -1,11 +1,11 @@
 package dev.henge.engine;
 
+import dev.henge.aggregator.Fold;
 import dev.henge.column.Batch;
 import dev.henge.column.ConstantCells;
-import dev.henge.aggregator.Fold;
 import dev.henge.column.NumericColumn;
-import java.util.Objects;
 import dev.henge.column.ValueType;
+import java.util.Objects;
 
 /**
  * For each bin of a {@link Sieve}, what its rows add to one sum or count, leaving out what they

@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** Finds the smallest of a table's cubes that gives one grouping the table's own answer. */
 final class CubeChoice {
   /** A cube has no bitmaps, but up to this size it is scanned before a segment's are opened. */
-private static final int SMALL_CUBE_ROWS = 8_192;
+  private static final int SMALL_CUBE_ROWS = 8_192;
 
-/** A row that is fetched by itself takes about as long as this many that are scanned. */
-private static final int SCANNED_PER_FETCHED = 8;
+  /** A row that is fetched by itself takes about as long as this many that are scanned. */
+  private static final int SCANNED_PER_FETCHED = 8;
 
-private final Query.Scope scope;
+  private final Query.Scope scope;
   private final List<Aggregator> aggregators;
   private final QueryBudget budget;
 
@@ -54,15 +54,16 @@ private final Query.Scope scope;
           && keepsBucketsWhole(cube.grain(), table.span())
           && aggregators.stream().allMatch(aggregator -> serves(cube, table, aggregator))) {
         return isQuickerThanBitmaps(cube, table) ? cube : null;
-}
-}
-return null;
-}
+      }
+    }
+    return null;
+  }
 
-private boolean isQuickerThanBitmaps(Cube cube, Table table) {
-int rows = cube.rows().rowCount();
-return rows <= SMALL_CUBE_ROWS || rows <= SCANNED_PER_FETCHED * MatchCounts.atMost(table, scope);
-}
+  private boolean isQuickerThanBitmaps(Cube cube, Table table) {
+    int rows = cube.rows().rowCount();
+    return rows <= SMALL_CUBE_ROWS
+        || rows <= SCANNED_PER_FETCHED * MatchCounts.atMost(table, scope);
+  }
 
   /** Binds an aggregator to the cube that was chosen for the table. */
   Measure bind(Aggregator aggregator, Cube cube, Table table, RowMatchers matchers) {

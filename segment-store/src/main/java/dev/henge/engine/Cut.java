@@ -1,9 +1,9 @@
 package dev.henge.engine;
 
 import dev.henge.aggregator.Aggregator;
+import dev.henge.query.OrderColumn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.henge.query.OrderColumn;
 
 /**
  * What a query keeps of a grouping's groups.
@@ -17,7 +17,9 @@ record Cut(long count, @Nullable OrderColumn first) {
 
   /** The position of the aggregator that decides first, or -1. */
   int leader(List<Aggregator> aggregators) {
-    return first == null ? -1 : aggregators.stream().map(Aggregator::name).toList().indexOf(first.name());
+    return first == null
+        ? -1
+        : aggregators.stream().map(Aggregator::name).toList().indexOf(first.name());
   }
 
   boolean keepsGreatest() {

@@ -63,10 +63,14 @@ record GroupedQueries(Grouper grouper) {
   Frame topN(Query.TopN query) {
     List<DimensionSpec> dimensions = List.of(query.dimension());
     boolean decidesAlone = query.scope().isOneBucket() && query.having().equals(Filter.TRUE);
-Grouper.Candidates candidates = grouper.candidates(query.scope(), dimensions, query.measures(),
-new Cut(query.threshold(), decidesAlone ? query.order() : null));
-Frame groups = candidates.frame();
-Values ranked = groups.output(query.order().name());
+    Grouper.Candidates candidates =
+        grouper.candidates(
+            query.scope(),
+            dimensions,
+            query.measures(),
+            new Cut(query.threshold(), decidesAlone ? query.order() : null));
+    Frame groups = candidates.frame();
+    Values ranked = groups.output(query.order().name());
     IntComparator nullsLast =
         (a, b) -> Boolean.compare(ranked.get(a) == null, ranked.get(b) == null);
     boolean isByDimension = query.order().name().equals(query.dimension().outputName());
@@ -79,9 +83,10 @@ Values ranked = groups.output(query.order().name());
       // Inverting leaves nulls in their place: first among dimension values, last among measures.
       order.add(0, isByDimension ? nullsLast.reversed() : nullsLast);
     }
-    int[] winners = firstOfEachBucket(
-query.scope(), groups, groups.matching(query.having()), order, query.threshold());
-return stamped(query.scope(), candidates.pick(winners));
+    int[] winners =
+        firstOfEachBucket(
+            query.scope(), groups, groups.matching(query.having()), order, query.threshold());
+    return stamped(query.scope(), candidates.pick(winners));
   }
 
   /** A subquery's rows need no order unless some are to be left out. */
@@ -90,7 +95,7 @@ return stamped(query.scope(), candidates.pick(winners));
     List<Frame> parts = new ArrayList<>();
     for (Set<String> subtotal : query.subtotals()) {
       Grouper.Candidates candidates = subtotal(query, subtotal);
-Frame groups = candidates.frame();
+      Frame groups = candidates.frame();
       List<IntComparator> order =
           order(
               query,
@@ -101,7 +106,7 @@ Frame groups = candidates.frame();
       int[] matching = groups.matching(query.having());
       parts.add(
           candidates.pick(
-isWhole
+              isWhole
                   ? matching
                   : Ranking.first(query.page().end(), matching, order, grouper.budget())));
     }
@@ -138,24 +143,26 @@ isWhole
       Frame groups = ValueCounts.of(grouper, query.scope(), dimension.input(), query.predicate());
       groups.outputs().put("dimension", Values.of(row -> dimension.outputName()));
       parts.add(
-groups.select(firstOfEachBucket(
-              query.scope(),
-              groups,
-              groups.matching(Filter.TRUE),
-              List.of(groups.by(byValue, value), groups.output("value").order()),
-              query.limit())));
-}
-Frame hits = Frame.concat(parts);
-int[] first = firstOfEachBucket(
-        query.scope(),
-        hits,
-        hits.matching(Filter.TRUE),
-        List.of(
-            hits.by(byValue, value),
-            hits.output("value").order(),
-            hits.output("dimension").order()),
-query.limit());
-return stamped(query.scope(), hits.select(first));
+          groups.select(
+              firstOfEachBucket(
+                  query.scope(),
+                  groups,
+                  groups.matching(Filter.TRUE),
+                  List.of(groups.by(byValue, value), groups.output("value").order()),
+                  query.limit())));
+    }
+    Frame hits = Frame.concat(parts);
+    int[] first =
+        firstOfEachBucket(
+            query.scope(),
+            hits,
+            hits.matching(Filter.TRUE),
+            List.of(
+                hits.by(byValue, value),
+                hits.output("value").order(),
+                hits.output("dimension").order()),
+            query.limit());
+    return stamped(query.scope(), hits.select(first));
   }
 
   Frame timeBoundary(Query.TimeBoundary query) {
@@ -197,29 +204,34 @@ return stamped(query.scope(), hits.select(first));
   }
 
   private Frame stamped(Query.Scope scope, Frame rows) {
-return scope.isOneBucket() ? rows.withTimes(row -> stamp(scope, 0)) : rows;
-}
+    return scope.isOneBucket() ? rows.withTimes(row -> stamp(scope, 0)) : rows;
+  }
 
-private Grouper.Candidates subtotal(Query.GroupBy query, Set<String> kept) {
+  private Grouper.Candidates subtotal(Query.GroupBy query, Set<String> kept) {
     List<DimensionSpec> dimensions =
         query.dimensions().stream()
             .map(
                 dimension ->
                     kept.contains(dimension.outputName()) ? dimension : Grouping.omit(dimension))
             .toList();
-    boolean decidesAlone = !query.page().order().isEmpty()
-&& (query.scope().isOneBucket() || query.sortsByTimeLast())
-&& query.having().equals(Filter.TRUE);
-Grouper.Candidates candidates = grouper.candidates(query.scope(), dimensions, query.measures(),
-new Cut(query.page().end(), decidesAlone ? query.page().order().get(0) : null));
-Frame groups = candidates.frame();
-// As in SQL, an aggregate of no rows is still a row. Druid leaves it out of subtotals.
+    boolean decidesAlone =
+        !query.page().order().isEmpty()
+            && (query.scope().isOneBucket() || query.sortsByTimeLast())
+            && query.having().equals(Filter.TRUE);
+    Grouper.Candidates candidates =
+        grouper.candidates(
+            query.scope(),
+            dimensions,
+            query.measures(),
+            new Cut(query.page().end(), decidesAlone ? query.page().order().get(0) : null));
+    Frame groups = candidates.frame();
+    // As in SQL, an aggregate of no rows is still a row. Druid leaves it out of subtotals.
     return groups.size() == 0
             && dimensions.isEmpty()
             && query.scope().isOneBucket()
             && !query.scope().intervals().isEmpty()
         ? new Grouper.Candidates(groups.select(new int[] {0}), candidates.sketches())
-: candidates;
+        : candidates;
   }
 
   private static List<IntComparator> order(

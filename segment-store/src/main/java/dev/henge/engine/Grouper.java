@@ -39,28 +39,29 @@ record Grouper(
    * of no rows.
    */
   Frame group(Query.Scope scope, List<DimensionSpec> dimensions, Query.Measures measures) {
-return candidates(scope, dimensions, measures, Cut.NONE).frame;
-}
+    return candidates(scope, dimensions, measures, Cut.NONE).frame;
+  }
 
-/** At least the groups that can make a cut, as {@link #group} gives them. */
-record Candidates(Frame frame, LateSketches sketches) {
-Frame pick(int[] winners) {
-sketches.makeFor(winners);
-return frame.select(winners);
-}
-}
+  /** At least the groups that can make a cut, as {@link #group} gives them. */
+  record Candidates(Frame frame, LateSketches sketches) {
+    Frame pick(int[] winners) {
+      sketches.makeFor(winners);
+      return frame.select(winners);
+    }
+  }
 
-Candidates candidates(Query.Scope scope, List<DimensionSpec> dimensions, Query.Measures measures, Cut cut) {
-Grouping grouping = new Grouping(scope, dimensions, measures.aggregators());
-ScanPlan plan = plan(grouping, data.elsewhere().isEmpty() ? bind(grouping) : gather(grouping));
-List<Integer> early = new ArrayList<>();
-List<Integer> late = new ArrayList<>();
-for (int i = 0; i < plan.aggregators().size(); i++) {
-(LateSketches.takes(plan, i, cut) ? late : early).add(i);
-}
-Scanner merged = Shortlist.scan(passes(plan.folding(early)), cut);
-GroupTable groups = merged.table();
-LateSketches sketches = new LateSketches(passes(plan.folding(late)), groups);
+  Candidates candidates(
+      Query.Scope scope, List<DimensionSpec> dimensions, Query.Measures measures, Cut cut) {
+    Grouping grouping = new Grouping(scope, dimensions, measures.aggregators());
+    ScanPlan plan = plan(grouping, data.elsewhere().isEmpty() ? bind(grouping) : gather(grouping));
+    List<Integer> early = new ArrayList<>();
+    List<Integer> late = new ArrayList<>();
+    for (int i = 0; i < plan.aggregators().size(); i++) {
+      (LateSketches.takes(plan, i, cut) ? late : early).add(i);
+    }
+    Scanner merged = Shortlist.scan(passes(plan.folding(early)), cut);
+    GroupTable groups = merged.table();
+    LateSketches sketches = new LateSketches(passes(plan.folding(late)), groups);
     Map<String, Values> outputs = new LinkedHashMap<>();
     Frame frame =
         new Frame(
@@ -79,7 +80,9 @@ LateSketches sketches = new LateSketches(passes(plan.folding(late)), groups);
           aggregator.name(),
           aggregator.fold() instanceof Fold.Grouping bits
               ? omitted(bits, dimensions)
-              : late.contains(i) ? sketches.values(late.indexOf(i)) : merged.accumulators().get(early.indexOf(i)).values(groups.size()));
+              : late.contains(i)
+                  ? sketches.values(late.indexOf(i))
+                  : merged.accumulators().get(early.indexOf(i)).values(groups.size()));
     }
     for (PostAggregator post : measures.postAggregators()) {
       budget.spend(32L * groups.size());
@@ -116,15 +119,15 @@ LateSketches sketches = new LateSketches(passes(plan.folding(late)), groups);
   /** The groups of the tables that are here. */
   Partial partial(Grouping grouping) {
     return passes(plan(grouping, bind(grouping))).all().toPartial();
-}
+  }
 
-private ScanPlan plan(Grouping grouping, List<BoundTable> tables) {
-return ScanPlan.of(grouping, tables, input -> sharedIds(grouping.scope(), input), budget);
-}
+  private ScanPlan plan(Grouping grouping, List<BoundTable> tables) {
+    return ScanPlan.of(grouping, tables, input -> sharedIds(grouping.scope(), input), budget);
+  }
 
-private Passes passes(ScanPlan plan) {
-return new Passes(plan, workers, budget);
-}
+  private Passes passes(ScanPlan plan) {
+    return new Passes(plan, workers, budget);
+  }
 
   /** This server groups its own tables while the others group theirs. */
   private List<BoundTable> gather(Grouping grouping) {

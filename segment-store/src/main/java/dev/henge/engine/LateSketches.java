@@ -1,14 +1,15 @@
 package dev.henge.engine;
 
-import java.util.ArrayList;
 import dev.henge.aggregator.Fold;
 import dev.henge.group.GroupTable;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A grouping's sketches, which are made in a pass of their own once the winners are known, and for
- * those alone. If one is read before then, as when it has a say in the order, all groups get theirs.
+ * those alone. If one is read before then, as when it has a say in the order, all groups get
+ * theirs.
  */
 final class LateSketches {
   private static final int BINS_PER_GROUP = 256;

@@ -1,16 +1,16 @@
 package dev.henge.engine;
 
-import java.util.BitSet;
 import dev.henge.column.BitmapIndex;
-import dev.henge.text.Dictionary;
-import dev.henge.expression.Expression;
-import dev.henge.filter.FilterCompiler;
-import java.util.List;
-import dev.henge.query.Query;
-import java.util.Set;
 import dev.henge.column.StringColumn;
 import dev.henge.column.Table;
+import dev.henge.expression.Expression;
+import dev.henge.filter.FilterCompiler;
 import dev.henge.predicate.ValuePredicate;
+import dev.henge.query.Query;
+import dev.henge.text.Dictionary;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
 
 /** Bounds the number of a table's rows that match a filter, from the sizes of its bitmaps. */
 final class MatchCounts extends FilterCompiler<MatchCounts.Bounds> {

@@ -1,13 +1,14 @@
 package dev.henge.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import it.unimi.dsi.fastutil.HashCommon;
 import java.util.ArrayList;
 import java.util.Arrays;
-import it.unimi.dsi.fastutil.HashCommon;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Runs over a plan's rows, as often as asked: it shares them among threads, and merges. */
 record Passes(ScanPlan plan, Workers workers, QueryBudget budget) {

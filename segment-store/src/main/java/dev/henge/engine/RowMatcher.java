@@ -1,9 +1,9 @@
 package dev.henge.engine;
 
-import dev.henge.predicate.CellSet;
 import dev.henge.column.Batch;
 import dev.henge.column.Cells;
 import dev.henge.predicate.CellRange;
+import dev.henge.predicate.CellSet;
 import java.util.List;
 import java.util.function.LongPredicate;
 
@@ -15,11 +15,11 @@ sealed interface RowMatcher {
   /** Removes the rows that do not match. */
   void narrow(RowWindow rows, Scratch scratch);
 
-/** A guess at the share of rows that match. */
-double share();
+  /** A guess at the share of rows that match. */
+  double share();
 
-/** Whether it reads cells, and not only bitmaps. */
-boolean scans();
+  /** Whether it reads cells, and not only bitmaps. */
+  boolean scans();
 
   /** Every part matches. Later parts look only at what earlier ones left. */
   record All(List<RowMatcher> parts) implements RowMatcher {
@@ -27,22 +27,22 @@ boolean scans();
     public void narrow(RowWindow rows, Scratch scratch) {
       for (RowMatcher part : parts) {
         part.narrow(rows, scratch);
-}
-}
+      }
+    }
 
-@Override
-public double share() {
-double share = 1;
-for (RowMatcher part : parts) {
-share *= part.share();
-}
-return share;
-}
+    @Override
+    public double share() {
+      double share = 1;
+      for (RowMatcher part : parts) {
+        share *= part.share();
+      }
+      return share;
+    }
 
-@Override
-public boolean scans() {
-return parts.stream().anyMatch(RowMatcher::scans);
-}
+    @Override
+    public boolean scans() {
+      return parts.stream().anyMatch(RowMatcher::scans);
+    }
   }
 
   /** The other matcher does not match. */
@@ -52,45 +52,46 @@ return parts.stream().anyMatch(RowMatcher::scans);
       RowWindow matching = new RowWindow().copy(rows);
       other.narrow(matching, scratch);
       rows.removeAll(matching);
-}
+    }
 
-@Override
-public double share() {
-return 1 - other.share();
-}
+    @Override
+    public double share() {
+      return 1 - other.share();
+    }
 
-@Override
-public boolean scans() {
-return other.scans();
-}
+    @Override
+    public boolean scans() {
+      return other.scans();
+    }
   }
 
   /** The row's bit is set, in words that cover the whole table. */
   record Marked(long[] words) implements RowMatcher {
-private static final int SAMPLED_WORDS = 256;
+    private static final int SAMPLED_WORDS = 256;
+
     @Override
     public void narrow(RowWindow rows, Scratch scratch) {
       int first = rows.base / Long.SIZE;
       for (int w = 0; w < rows.wordCount; w++) {
         rows.words[w] &= words[first + w];
-}
-}
+      }
+    }
 
-@Override
-public double share() {
-int step = words.length / SAMPLED_WORDS | 1;
-double set = 0;
-int sampled = 0;
-for (int w = 0; w < words.length; w += step, sampled += Long.SIZE) {
-set += Long.bitCount(words[w]);
-}
-return set / Math.max(1, sampled);
-}
+    @Override
+    public double share() {
+      int step = words.length / SAMPLED_WORDS | 1;
+      double set = 0;
+      int sampled = 0;
+      for (int w = 0; w < words.length; w += step, sampled += Long.SIZE) {
+        set += Long.bitCount(words[w]);
+      }
+      return set / Math.max(1, sampled);
+    }
 
-@Override
-public boolean scans() {
-return false;
-}
+    @Override
+    public boolean scans() {
+      return false;
+    }
   }
 
   /** The row's cell passes a test. */
@@ -98,19 +99,19 @@ return false;
     private static final int BATCH_WORDS = Batch.CAPACITY / Long.SIZE;
 
     @Override
-public double share() {
-return 0.5;
-}
+    public double share() {
+      return 0.5;
+    }
 
-@Override
-public boolean scans() {
-return true;
-}
+    @Override
+    public boolean scans() {
+      return true;
+    }
 
-@Override
-public void narrow(RowWindow rows, Scratch scratch) {
-scratch.examined.addAll(rows);
-for (int word = 0; word < rows.wordCount; word += BATCH_WORDS) {
+    @Override
+    public void narrow(RowWindow rows, Scratch scratch) {
+      scratch.examined.addAll(rows);
+      for (int word = 0; word < rows.wordCount; word += BATCH_WORDS) {
         int wordsEnd = Math.min(word + BATCH_WORDS, rows.wordCount);
         int selected = 0;
         for (int w = word; w < wordsEnd; w++) {
@@ -148,12 +149,12 @@ for (int word = 0; word < rows.wordCount; word += BATCH_WORDS) {
           values[i] = ((~width & offset) | (~(width ^ offset) & (width - offset))) >>> 63;
         }
       } else if (test instanceof CellSet set) {
-for (int i = 0; i < count; i++) {
-values[i] = set.bit(values[i]) ^ 1;
-}
-} else {
-for (int i = 0; i < count; i++) {
-values[i] = test.test(values[i]) ? 0 : 1;
+        for (int i = 0; i < count; i++) {
+          values[i] = set.bit(values[i]) ^ 1;
+        }
+      } else {
+        for (int i = 0; i < count; i++) {
+          values[i] = test.test(values[i]) ? 0 : 1;
         }
       }
     }

@@ -1,12 +1,8 @@
 package dev.henge.engine;
 
-import java.util.Arrays;
-import dev.henge.predicate.CellSet;
-import dev.henge.column.ArrayCells;
 import dev.henge.column.BitmapIndex;
 import dev.henge.column.Cells;
 import dev.henge.column.Column;
-import dev.henge.column.DerivedCells;
 import dev.henge.column.NumericColumn;
 import dev.henge.column.StringColumn;
 import dev.henge.column.Table;
@@ -14,8 +10,10 @@ import dev.henge.expression.Binder;
 import dev.henge.expression.Expression;
 import dev.henge.filter.FilterCompiler;
 import dev.henge.predicate.CellRange;
+import dev.henge.predicate.CellSet;
 import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.Dictionary;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
@@ -112,18 +110,18 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
     }
     int lists = column.lists().size();
     BitSet cells = ids;
-if (lists > 0) {
-cells = new BitSet(lists + size);
-for (int cell = -lists; cell < size; cell++) {
-for (int i = 0; i < column.valueCount(cell); i++) {
-if (ids.get(column.valueId(cell, i))) {
-cells.set(cell + lists);
-}
-}
-}
-}
-long[] words = Arrays.copyOf(cells.toLongArray(), (lists + size) / Long.SIZE + 1);
-budget.spend((long) Long.BYTES * words.length);
-return passing(column.cells(), new CellSet(words, -lists));
+    if (lists > 0) {
+      cells = new BitSet(lists + size);
+      for (int cell = -lists; cell < size; cell++) {
+        for (int i = 0; i < column.valueCount(cell); i++) {
+          if (ids.get(column.valueId(cell, i))) {
+            cells.set(cell + lists);
+          }
+        }
+      }
+    }
+    long[] words = Arrays.copyOf(cells.toLongArray(), (lists + size) / Long.SIZE + 1);
+    budget.spend((long) Long.BYTES * words.length);
+    return passing(column.cells(), new CellSet(words, -lists));
   }
 }

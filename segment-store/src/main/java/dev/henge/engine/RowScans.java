@@ -140,7 +140,7 @@ record RowScans(Grouper grouper, Query.Scan query) {
         break;
       }
       int read = selection.forEachBatch(stretch, batch -> offer(batch, best));
-grouper.budget().deadline().oversight().noteRowsRead(read);
+      grouper.budget().deadline().oversight().noteRowsRead(read);
     }
     int[] rows = best.drain();
     Map<String, Values> outputs = new LinkedHashMap<>();

@@ -36,28 +36,28 @@ final class RowWindow {
   }
 
   /** Becomes an empty set in the other's stretch. */
-void clearLike(RowWindow other) {
-base = other.base;
-end = other.end;
-wordCount = other.wordCount;
-Arrays.fill(words, 0, wordCount, 0);
-}
+  void clearLike(RowWindow other) {
+    base = other.base;
+    end = other.end;
+    wordCount = other.wordCount;
+    Arrays.fill(words, 0, wordCount, 0);
+  }
 
-void addAll(RowWindow other) {
-for (int w = 0; w < other.wordCount; w++) {
-words[w] |= other.words[w];
-}
-}
+  void addAll(RowWindow other) {
+    for (int w = 0; w < other.wordCount; w++) {
+      words[w] |= other.words[w];
+    }
+  }
 
-int count() {
-int count = 0;
-for (int w = 0; w < wordCount; w++) {
-count += Long.bitCount(words[w]);
-}
-return count;
-}
+  int count() {
+    int count = 0;
+    for (int w = 0; w < wordCount; w++) {
+      count += Long.bitCount(words[w]);
+    }
+    return count;
+  }
 
-void removeAll(RowWindow other) {
+  void removeAll(RowWindow other) {
     for (int w = 0; w < wordCount; w++) {
       words[w] &= ~other.words[w];
     }

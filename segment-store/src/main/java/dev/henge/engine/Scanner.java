@@ -17,8 +17,8 @@ final class Scanner {
   private final ScanPlan plan;
   private final QueryBudget budget;
   private final @Nullable Sieve sieve;
-private final @Nullable BinWeights weights;
-private final GroupTable table;
+  private final @Nullable BinWeights weights;
+  private final GroupTable table;
   private final List<Accumulator> accumulators = new ArrayList<>();
   private final RowWindow selected = new RowWindow();
   private final @Nullable RowWindow[] selectedByMeasure;
@@ -26,7 +26,7 @@ private final GroupTable table;
   private final Scratch scratch = new Scratch();
   private final Batch batch = new Batch();
   private final Batch sifted = new Batch();
-private final long[][] keys;
+  private final long[][] keys;
   private final int[] groups = new int[Batch.CAPACITY];
   private final int[] keptGroups = new int[Batch.CAPACITY];
   private int capacity;
@@ -34,13 +34,13 @@ private final long[][] keys;
 
   private long rowsRead;
 
-/** Makes only the groups that the sieve lets through, while all rows add to the weights. */
-Scanner(ScanPlan plan, @Nullable Sieve sieve, @Nullable BinWeights weights, QueryBudget budget) {
-this.plan = plan;
-this.sieve = sieve;
-this.weights = weights;
-this.budget = budget;
-table = GroupTable.create(plan.layout(), sieve == null ? plan.expectedRows() : 0);
+  /** Makes only the groups that the sieve lets through, while all rows add to the weights. */
+  Scanner(ScanPlan plan, @Nullable Sieve sieve, @Nullable BinWeights weights, QueryBudget budget) {
+    this.plan = plan;
+    this.sieve = sieve;
+    this.weights = weights;
+    this.budget = budget;
+    table = GroupTable.create(plan.layout(), sieve == null ? plan.expectedRows() : 0);
     for (Aggregator aggregator : plan.aggregators()) {
       accumulators.add(Accumulator.of(aggregator, plan.seesEveryRow(accumulators.size())));
     }
@@ -63,14 +63,14 @@ table = GroupTable.create(plan.layout(), sieve == null ? plan.expectedRows() : 0
   }
 
   double[] weights() {
-return requireNonNull(weights).weights();
-}
+    return requireNonNull(weights).weights();
+  }
 
-long rowsRead() {
-return rowsRead;
-}
+  long rowsRead() {
+    return rowsRead;
+  }
 
-/** Scans at most {@link RowWindow#MAX_ROWS} rows. */
+  /** Scans at most {@link RowWindow#MAX_ROWS} rows. */
   void scan(TablePlan source, int from, int to) {
     Selection selection = source.selection();
     rowsRead += selection.select(from, to, selected, scratch);
@@ -104,10 +104,10 @@ return rowsRead;
       accumulators.get(i).absorb(other.accumulators.get(i), mapping);
     }
     if (weights != null && other.weights != null) {
-weights.absorb(other.weights);
-}
-rowsRead += other.rowsRead;
-other.release();
+      weights.absorb(other.weights);
+    }
+    rowsRead += other.rowsRead;
+    other.release();
     account();
   }
 
@@ -173,10 +173,10 @@ other.release();
   }
 
   private void add(TablePlan source, Batch all, boolean isOneGroup) {
-for (KeyEncoder encoder : source.encoders()) {
-encoder.addTo(keys, all, scratch.cells);
-}
-Batch rows = sieve == null ? all : sift(source, all, sieve);
+    for (KeyEncoder encoder : source.encoders()) {
+      encoder.addTo(keys, all, scratch.cells);
+    }
+    Batch rows = sieve == null ? all : sift(source, all, sieve);
     table.assign(keys, isOneGroup ? 1 : rows.count(), groups);
     makeRoom();
     for (int i = 0; i < accumulators.size(); i++) {
@@ -194,20 +194,21 @@ Batch rows = sieve == null ? all : sift(source, all, sieve);
   }
 
   /** Until the rows that pass have been given their groups, {@code groups} holds bins. */
-private Batch sift(TablePlan source, Batch rows, Sieve through) {
-through.findBins(keys, rows.count(), groups, scratch.cells);
-if (weights != null) {
-Measure measure = source.measures().get(weights.aggregator());
-boolean isWhole = takesAll(measure.matcher());
-Batch kept = isWhole ? rows : keep(rows, requireNonNull(selectedByMeasure[weights.aggregator()]));
-if (kept.count() > 0) {
-weights.add(measure, kept, isWhole ? groups : keptGroups, scratch.cells);
-}
-}
-return through.pass(rows, groups, keys, sifted);
-}
+  private Batch sift(TablePlan source, Batch rows, Sieve through) {
+    through.findBins(keys, rows.count(), groups, scratch.cells);
+    if (weights != null) {
+      Measure measure = source.measures().get(weights.aggregator());
+      boolean isWhole = takesAll(measure.matcher());
+      Batch kept =
+          isWhole ? rows : keep(rows, requireNonNull(selectedByMeasure[weights.aggregator()]));
+      if (kept.count() > 0) {
+        weights.add(measure, kept, isWhole ? groups : keptGroups, scratch.cells);
+      }
+    }
+    return through.pass(rows, groups, keys, sifted);
+  }
 
-/** Lists the rows that one measure takes, with their groups, without a branch per row. */
+  /** Lists the rows that one measure takes, with their groups, without a branch per row. */
   private Batch keep(Batch rows, RowWindow wanted) {
     int[] kept = scratch.batch.rows();
     int count = 0;
@@ -237,7 +238,8 @@ return through.pass(rows, groups, keys, sifted);
   }
 
   private void account() {
-    long bytes = table.memoryBytes() + (weights == null ? 0 : (long) Double.BYTES * weights().length);
+    long bytes =
+        table.memoryBytes() + (weights == null ? 0 : (long) Double.BYTES * weights().length);
     for (Accumulator accumulator : accumulators) {
       bytes += accumulator.memoryBytes();
     }

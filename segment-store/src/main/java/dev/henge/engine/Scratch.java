@@ -7,6 +7,6 @@ final class Scratch {
   final long[] cells = new long[Batch.CAPACITY];
   final Batch batch = new Batch();
 
-/** The rows of the current stretch whose cells a filter has read. */
-final RowWindow examined = new RowWindow();
+  /** The rows of the current stretch whose cells a filter has read. */
+  final RowWindow examined = new RowWindow();
 }

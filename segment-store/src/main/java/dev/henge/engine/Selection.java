@@ -72,30 +72,30 @@ record Selection(Table table, int[] ranges, List<Interval> spans, RowMatcher mat
   }
 
   /**
- * Leaves the matching rows of a stretch in {@code rows}. Returns how many rows are read: those,
- * and the others whose cells the filter has looked at.
- */
-int select(int from, int to, RowWindow rows, Scratch scratch) {
-rows.selectAll(from, to);
-if (matcher.equals(RowMatcher.ALL)) {
-return to - from;
-}
-scratch.examined.clearLike(rows);
-matcher.narrow(rows, scratch);
-scratch.examined.addAll(rows);
-return scratch.examined.count();
-}
+   * Leaves the matching rows of a stretch in {@code rows}. Returns how many rows are read: those,
+   * and the others whose cells the filter has looked at.
+   */
+  int select(int from, int to, RowWindow rows, Scratch scratch) {
+    rows.selectAll(from, to);
+    if (matcher.equals(RowMatcher.ALL)) {
+      return to - from;
+    }
+    scratch.examined.clearLike(rows);
+    matcher.narrow(rows, scratch);
+    scratch.examined.addAll(rows);
+    return scratch.examined.count();
+  }
 
-/** Gives {@code action} the selected rows of one stretch, and returns how many it has read. */
-int forEachBatch(Stretch stretch, Consumer<Batch> action) {
+  /** Gives {@code action} the selected rows of one stretch, and returns how many it has read. */
+  int forEachBatch(Stretch stretch, Consumer<Batch> action) {
     Scratch scratch = new Scratch();
     RowWindow rows = new RowWindow();
-int read = select(stretch.from, stretch.to, rows, scratch);
+    int read = select(stretch.from, stretch.to, rows, scratch);
     for (int next = rows.next(stretch.from); next < stretch.to; ) {
       next = rows.list(next, stretch.to, scratch.batch);
       action.accept(scratch.batch);
-}
-return read;
+    }
+    return read;
   }
 
   /** Binds expressions whose values are needed for the selected rows only. */

@@ -1,8 +1,8 @@
 package dev.henge.engine;
 
 import it.unimi.dsi.fastutil.doubles.DoubleHeapPriorityQueue;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**

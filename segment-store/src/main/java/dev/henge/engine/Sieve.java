@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Sieve {
   private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
   private static final int FEWEST_BINS = 1 << 15;
-private static final int MOST_BINS = 1 << 18;
+  private static final int MOST_BINS = 1 << 18;
 
   /** One for an open bin, so that it can be added to a count. */
   private final byte[] openings;
@@ -66,7 +66,7 @@ private static final int MOST_BINS = 1 << 18;
     }
     int unusedBits = shift;
     for (int i = 0; i < count; i++) {
-      bins[i] = (int) (folded[i] * GOLDEN_RATIO >>> unusedBits);
+      bins[i] = (int) ((folded[i] * GOLDEN_RATIO) >>> unusedBits);
     }
   }
 

@@ -59,9 +59,10 @@ record TablePlan(
       }
     }
     return new TablePlan(selection, bound.measures(), timing, encoders, lists);
-}
+  }
 
-TablePlan folding(List<Integer> positions) {
-return new TablePlan(selection, positions.stream().map(measures::get).toList(), timing, encoders, lists);
-}
+  TablePlan folding(List<Integer> positions) {
+    return new TablePlan(
+        selection, positions.stream().map(measures::get).toList(), timing, encoders, lists);
+  }
 }

@@ -1,6 +1,5 @@
 package dev.henge.engine;
 
-import java.util.concurrent.atomic.AtomicIntegerArray;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.thread.Threads;
@@ -11,6 +10,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -64,25 +64,28 @@ final class Workers implements AutoCloseable {
   }
 
   /**
- * The same, where neighbouring items have much in common. Each worker starts on a run of its own,
- * and then helps with the others'.
- */
-void forEachInRuns(int items, int threads, Task task) {
-int runs = Math.min(threads, count);
-AtomicIntegerArray taken = new AtomicIntegerArray(runs);
-forEach(items, threads, (worker, unused) -> {
-for (int run = worker; ; run = (run + 1) % runs) {
-long item = (long) items * run / runs + taken.getAndIncrement(run);
-if (item < (long) items * (run + 1) / runs) {
-task.run(worker, (int) item);
-return;
-}
-}
-});
-}
+   * The same, where neighbouring items have much in common. Each worker starts on a run of its own,
+   * and then helps with the others'.
+   */
+  void forEachInRuns(int items, int threads, Task task) {
+    int runs = Math.min(threads, count);
+    AtomicIntegerArray taken = new AtomicIntegerArray(runs);
+    forEach(
+        items,
+        threads,
+        (worker, unused) -> {
+          for (int run = worker; ; run = (run + 1) % runs) {
+            long item = (long) items * run / runs + taken.getAndIncrement(run);
+            if (item < (long) items * (run + 1) / runs) {
+              task.run(worker, (int) item);
+              return;
+            }
+          }
+        });
+  }
 
-@Override
-public void close() {
+  @Override
+  public void close() {
     helpers.shutdownNow();
   }
 

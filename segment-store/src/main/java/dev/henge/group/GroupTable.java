@@ -46,13 +46,13 @@ public abstract sealed class GroupTable permits GroupTable.Dense, GroupTable.Has
   }
 
   /** The keys of some groups, laid out by word. */
-public final long[][] keysOf(int[] groups) {
-return Arrays.stream(keys)
-.map(words -> Arrays.stream(groups).mapToLong(group -> words[group]).toArray())
-.toArray(long[][]::new);
-}
+  public final long[][] keysOf(int[] groups) {
+    return Arrays.stream(keys)
+        .map(words -> Arrays.stream(groups).mapToLong(group -> words[group]).toArray())
+        .toArray(long[][]::new);
+  }
 
-public final long memoryBytes() {
+  public final long memoryBytes() {
     return indexBytes() + (long) Long.BYTES * keys.length * keys[0].length;
   }
 
@@ -111,14 +111,15 @@ public final long memoryBytes() {
   }
 
   static final class Hashed extends GroupTable {
-/** Beyond this many slots, most probes miss the core's own caches. */
-private static final int CACHED_SLOTS = 1 << 16;
+    /** Beyond this many slots, most probes miss the core's own caches. */
+    private static final int CACHED_SLOTS = 1 << 16;
 
-private static final int FETCHED_TOGETHER = 256;
+    private static final int FETCHED_TOGETHER = 256;
 
-/** Keeps the compiler from dropping the loads of {@link #fetch}. */
-@SuppressWarnings("UnusedVariable")
-private long fetched;
+    /** Keeps the compiler from dropping the loads of {@link #fetch}. */
+    @SuppressWarnings("UnusedVariable")
+    private long fetched;
+
     /**
      * Keys of 32 bits are mixed one to one, so equal hashes mean equal keys, and save a cache miss.
      */
@@ -135,29 +136,29 @@ private long fetched;
     public void assign(long[][] batchKeys, int count, int[] groups) {
       hash(batchKeys, count, groups);
       for (int from = 0; from < count; from += FETCHED_TOGETHER) {
-int to = Math.min(count, from + FETCHED_TOGETHER);
-if (slots.length > CACHED_SLOTS) {
-fetch(groups, from, to);
-}
-for (int i = from; i < to; i++) {
-groups[i] = probe(groups[i], batchKeys, i);
-}
-}
-}
+        int to = Math.min(count, from + FETCHED_TOGETHER);
+        if (slots.length > CACHED_SLOTS) {
+          fetch(groups, from, to);
+        }
+        for (int i = from; i < to; i++) {
+          groups[i] = probe(groups[i], batchKeys, i);
+        }
+      }
+    }
 
-/** Loads without a branch between them wait for memory together, which probes cannot. */
-private void fetch(int[] hashes, int from, int to) {
-long[] table = slots;
-int mask = table.length - 1;
-long sum = 0;
-for (int i = from; i < to; i++) {
-sum += table[hashes[i] & mask];
-}
-for (int i = from; !hashIsKey && i < to; i++) {
-sum += key(0, Math.max(0, (int) table[hashes[i] & mask] - 1));
-}
-fetched = sum;
-}
+    /** Loads without a branch between them wait for memory together, which probes cannot. */
+    private void fetch(int[] hashes, int from, int to) {
+      long[] table = slots;
+      int mask = table.length - 1;
+      long sum = 0;
+      for (int i = from; i < to; i++) {
+        sum += table[hashes[i] & mask];
+      }
+      for (int i = from; !hashIsKey && i < to; i++) {
+        sum += key(0, Math.max(0, (int) table[hashes[i] & mask] - 1));
+      }
+      fetched = sum;
+    }
 
     private void hash(long[][] batchKeys, int count, int[] hashes) {
       Arrays.fill(hashes, 0, count, 0);

@@ -60,13 +60,13 @@ public record Between(
   }
 
   @Override
-public boolean searchesSortedValues() {
-return textOrder == TextOrdering.LEXICOGRAPHIC;
-}
+  public boolean searchesSortedValues() {
+    return textOrder == TextOrdering.LEXICOGRAPHIC;
+  }
 
-@Override
-public BitSet matchingIds(Dictionary dictionary) {
-if (!searchesSortedValues() || !dictionary.isSorted()) {
+  @Override
+  public BitSet matchingIds(Dictionary dictionary) {
+    if (!searchesSortedValues() || !dictionary.isSorted()) {
       return ValuePredicate.super.matchingIds(dictionary);
     }
     int from = lower == null ? 1 : dictionary.ceiling(lower.bytes);

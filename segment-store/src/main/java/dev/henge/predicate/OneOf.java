@@ -101,12 +101,12 @@ public final class OneOf implements ValuePredicate {
   }
 
   @Override
-public boolean searchesSortedValues() {
-return comparesText();
-}
+  public boolean searchesSortedValues() {
+    return comparesText();
+  }
 
-@Override
-public BitSet matchingIds(Dictionary dictionary) {
+  @Override
+  public BitSet matchingIds(Dictionary dictionary) {
     if (doubles != null || values.size() > dictionary.size()) {
       return ValuePredicate.super.matchingIds(dictionary);
     }

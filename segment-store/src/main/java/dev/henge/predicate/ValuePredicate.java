@@ -21,11 +21,11 @@ public interface ValuePredicate {
   }
 
   /** Whether {@link #matchingIds} needs to look at only a few values of a sorted dictionary. */
-default boolean searchesSortedValues() {
-return false;
-}
+  default boolean searchesSortedValues() {
+    return false;
+  }
 
-/** The ids, null's aside, whose values match. */
+  /** The ids, null's aside, whose values match. */
   default BitSet matchingIds(Dictionary dictionary) {
     BitSet ids = new BitSet();
     Utf8 value = new Utf8();

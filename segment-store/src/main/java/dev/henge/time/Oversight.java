@@ -44,9 +44,9 @@ public interface Oversight {
   default void noteSegment(String file, boolean isRead) {}
 
   /** Notes rows, of segments, cubes or live tables, of which the request has read any cell. */
-default void noteRowsRead(long rows) {}
+  default void noteRowsRead(long rows) {}
 
-/** Runs something that only waits, and lets another request work meanwhile. */
+  /** Runs something that only waits, and lets another request work meanwhile. */
   default void idle(Runnable waiting) {
     waiting.run();
   }

@@ -1,25 +1,26 @@
 package dev.henge.engine;
 
-import static dev.henge.testing.Fixtures.schema;
-import static dev.henge.testing.Fixtures.query;
 import static dev.henge.testing.Fixtures.NOON;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.henge.cube.Cubes;
-import dev.henge.spec.DataSchema;
-import dev.henge.time.Deadline;
-import java.time.Duration;
-import dev.henge.testing.Form;
-import java.util.stream.IntStream;
+import static dev.henge.testing.Fixtures.query;
+import static dev.henge.testing.Fixtures.schema;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.column.Table;
+import dev.henge.cube.Cubes;
+import dev.henge.lookup.Lookups;
+import dev.henge.query.QueryParser;
+import dev.henge.spec.DataSchema;
+import dev.henge.testing.Form;
+import dev.henge.time.Deadline;
+import dev.henge.time.Oversight;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
-import dev.henge.lookup.Lookups;
-import dev.henge.time.Oversight;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.henge.query.QueryParser;
-import dev.henge.column.Table;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A selective filter reads rows in proportion to its matches. */
 class RowsReadTest {
@@ -34,8 +35,17 @@ class RowsReadTest {
           IntStream.range(0, ROWS)
               .mapToObj(
                   row ->
-                      "{\"at\":" + NOON + ",\"shop\":\"s" + row % SHOPS + "\",\"kind\":\"k" + row % 7
-                          + "\",\"buyer\":\"b" + row + "\",\"n\":" + row / SHOPS + "}")
+                      "{\"at\":"
+                          + NOON
+                          + ",\"shop\":\"s"
+                          + row % SHOPS
+                          + "\",\"kind\":\"k"
+                          + row % 7
+                          + "\",\"buyer\":\"b"
+                          + row
+                          + "\",\"n\":"
+                          + row / SHOPS
+                          + "}")
               .toList());
 
   @ParameterizedTest
@@ -52,7 +62,8 @@ class RowsReadTest {
           20  | {type:'and', fields:[{type:'range', column:'n', matchValueType:'LONG', lower:5}, {type:'or', fields:[{type:'selector', dimension:'shop', value:'s1'}, {type:'selector', dimension:'shop', value:'s2'}]}]}
           """)
   void shouldReadOnlyTheRowsThatBitmapsLeave(long expected, String filter) {
-    assertThat(rowsRead(query("groupBy", "dimensions:['buyer'], filter:" + filter), SEGMENTS)).isEqualTo(expected);
+    assertThat(rowsRead(query("groupBy", "dimensions:['buyer'], filter:" + filter), SEGMENTS))
+        .isEqualTo(expected);
     assertThat(rowsRead(query("scan", "filter:" + filter), SEGMENTS)).isEqualTo(expected);
   }
 
@@ -69,7 +80,8 @@ class RowsReadTest {
         List.of(segment.withCubes(Cubes.of(segment, SCHEMA.metrics(), Integer.MAX_VALUE)));
     String one = "{type:'selector', dimension:'shop', value:'s1'}";
     assertThat(rowsRead(query("timeseries", "filter:" + one), tables)).isEqualTo(ROWS / SHOPS);
-    assertThat(rowsRead(query("timeseries", "filter:{type:'not', field:%s}".formatted(one)), tables))
+    assertThat(
+            rowsRead(query("timeseries", "filter:{type:'not', field:%s}".formatted(one)), tables))
         .isEqualTo(SHOPS);
   }
 

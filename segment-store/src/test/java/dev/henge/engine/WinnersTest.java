@@ -1,34 +1,35 @@
 package dev.henge.engine;
 
+import static dev.henge.testing.Fixtures.NOON;
 import static dev.henge.testing.Fixtures.assertFails;
 import static dev.henge.testing.Fixtures.groups;
 import static dev.henge.testing.Fixtures.query;
-import static dev.henge.testing.Fixtures.NOON;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import dev.henge.column.Column;
 import dev.henge.column.ConstantCells;
+import dev.henge.column.ObjectColumns;
+import dev.henge.column.SketchColumn;
+import dev.henge.column.Table;
+import dev.henge.error.ErrorCode;
+import dev.henge.json.Json;
+import dev.henge.lookup.Lookups;
+import dev.henge.query.QueryParser;
+import dev.henge.sketch.SketchType;
 import dev.henge.time.Deadline;
 import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.henge.error.ErrorCode;
-import java.util.function.Function;
 import java.util.HashMap;
-import dev.henge.json.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.LinkedHashMap;
 import java.util.List;
-import com.google.common.collect.Lists;
-import java.util.concurrent.atomic.LongAdder;
-import dev.henge.lookup.Lookups;
 import java.util.Map;
-import dev.henge.column.ObjectColumns;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.henge.query.QueryParser;
-import dev.henge.column.SketchColumn;
-import dev.henge.sketch.SketchType;
 import java.util.SplittableRandom;
-import dev.henge.column.Table;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A query with a limit does less work, and still gives the first rows of the one without. */
 class WinnersTest {
@@ -85,7 +86,8 @@ class WinnersTest {
       Function<String, byte[]> run =
           direction ->
               engine.answer(
-                  QueryParser.parse(query("groupBy", fields.formatted(AGGREGATORS, direction)), Lookups.NONE),
+                  QueryParser.parse(
+                      query("groupBy", fields.formatted(AGGREGATORS, direction)), Lookups.NONE),
                   (name, slice, deadline) -> DataView.of(tables),
                   Deadline.after(Duration.ofMinutes(1)));
       assertThat(Json.parse(run.apply("descending"))).hasSize(5);
@@ -126,7 +128,8 @@ class WinnersTest {
     Map<String, Object[]> values = new LinkedHashMap<>();
     List.of("a", "b", "tags", "wide", "n", "x").forEach(name -> values.put(name, new Object[ROWS]));
     for (int row = 0; row < ROWS; row++) {
-      int key = data == Data.EVEN ? random.nextInt(20_000) : (int) Math.pow(200_000, random.nextDouble());
+      int key =
+          data == Data.EVEN ? random.nextInt(20_000) : (int) Math.pow(200_000, random.nextDouble());
       long n =
           switch (data) {
             case SKEWED, EVEN -> random.nextInt(9);
@@ -140,7 +143,8 @@ class WinnersTest {
       values.get("tags")[row] = List.of("t" + key % 20, "t" + key % 30);
       values.get("wide")[row] = key * 0x9e3779b97f4a7c15L;
       values.get("n")[row] = isNull ? null : n;
-      values.get("x")[row] = isNull ? null : (Double) (n == 1 << 16 && key % 5 == 0 ? Double.NaN : n / 8.0);
+      values.get("x")[row] =
+          isNull ? null : (Double) (n == 1 << 16 && key % 5 == 0 ? Double.NaN : n / 8.0);
     }
     Map<String, Column> columns = new LinkedHashMap<>();
     values.forEach((name, column) -> columns.put(name, ObjectColumns.build(column)));

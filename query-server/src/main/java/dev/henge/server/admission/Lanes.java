@@ -9,12 +9,15 @@ import java.time.Duration;
  * @param idle holds the queries that wait for data, and use no core
  */
 record Lanes(Lane quick, Lane slow, Lane idle, Duration trial) {
-  /** Each query holds one of the HTTP server's 250 threads, so the lanes add up to fewer. */
+  /** A pause must not fail anything when so many connections each have a query under way. */
+  private static final int CONNECTIONS = 1_024;
+
+  /** Each query holds one of the HTTP server's threads, so the lanes add up to fewer. */
   static Lanes forCores(int cores) {
     return new Lanes(
-        new Lane("running and queued queries", Math.max(4, Math.min(2 * cores, 32)), 100),
+        new Lane("running and queued queries", Math.max(4, Math.min(2 * cores, 32)), CONNECTIONS),
         new Lane("running and queued long queries", Math.max(2, Math.min(cores, 16)), 48),
-        new Lane("queries that wait for a datasource or a lookup", 32, 0),
+        new Lane("queries that wait for a datasource or a lookup", 32, CONNECTIONS),
         Duration.ofMillis(100));
   }
 }

@@ -1,6 +1,5 @@
 package dev.henge.server.admission;
 
-import java.util.concurrent.atomic.LongAdder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.henge.json.JsonField;
@@ -16,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +36,7 @@ final class Ticket implements Oversight, AutoCloseable {
 
   private final LongAdder rowsRead = new LongAdder();
 
-/** What the context says of answering without live rows, if anything. */
+  /** What the context says of answering without live rows, if anything. */
   private final Optional<Boolean> wantsPublishedOnly;
 
   private final Set<String> publishedOnly = new ConcurrentSkipListSet<>();
@@ -132,12 +132,12 @@ final class Ticket implements Oversight, AutoCloseable {
   }
 
   @Override
-public void noteRowsRead(long rows) {
-rowsRead.add(rows);
-}
+  public void noteRowsRead(long rows) {
+    rowsRead.add(rows);
+  }
 
-void reportSegments(Context request) {
-request.header("X-Henge-Rows-Read", rowsRead.toString());
+  void reportSegments(Context request) {
+    request.header("X-Henge-Rows-Read", rowsRead.toString());
     int read = Collections.frequency(segments.values(), true);
     request.header("X-Henge-Segments-Read", Integer.toString(read));
     request.header("X-Henge-Segments-Skipped", Integer.toString(segments.size() - read));

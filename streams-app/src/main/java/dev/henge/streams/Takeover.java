@@ -20,7 +20,7 @@ record Takeover(String datasource) implements StateRestoreListener {
       new Setting<>(
           "streams.session.seconds",
           "7",
-          "How long a Streams process may be silent before the others take its partitions. Queries wait that long after a crash. From 6 to 25, and no less than the brokers' `group.min.session.timeout.ms` .",
+          "How long a Streams process may be silent before the others take its partitions. Queries wait that long after a crash. From 6 to 25, and no less than the brokers' `group.min.session.timeout.ms`.",
           field -> Duration.ofSeconds(field.wholeNumber(6, 25)));
 
   static Map<String, Object> settings(Duration session) {

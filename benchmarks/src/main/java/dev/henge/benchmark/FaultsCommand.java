@@ -58,6 +58,10 @@ final class FaultsCommand implements Callable<Integer> {
       Path folder = logs.resolve("data");
       cleanup.deleteLater(folder);
       Drill drill = new Drill(folder, logs, random, cleanup);
+      if (count > Fault.values().length) {
+        Progress.say("Archiving their classes, for quicker restarts");
+        drill.shareClasses();
+      }
       Path saved = logs.resolve("report.md");
       // As a step of the clean-up, the report also follows a failure or a signal.
       Cleanup report = cleanup.closing(new Cleanup());

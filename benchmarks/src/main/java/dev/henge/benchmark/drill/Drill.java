@@ -34,6 +34,10 @@ public final class Drill {
     traffic = cleanup.closing(new Traffic(cluster, random.nextLong()));
     traffic.start();
     awaitWorkInFlight();
+  }
+
+  /** Makes every later start cheaper, at the price of about five. */
+  public void shareClasses() throws IOException, InterruptedException {
     cluster.shareClasses();
     awaitWorkInFlight();
   }

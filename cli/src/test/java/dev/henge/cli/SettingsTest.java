@@ -93,6 +93,7 @@ class SettingsTest {
           kafka.ssl.keystore.key=;s3cretInBase64Text== | Line 2 of
           [henge];port=1 | Line 1 of
           placement.tier='hot' | in quotes
+          placement.tier=\u00A0hot | no-break
           auth.user.a.datasources=ads, plays # dashboards | ends in a comment
           placement.round.seconds=10s | placement.round.seconds
           bootstrap.servers=a:1;kafka.sasl.password=s3cret | go in sasl.jaas.config

@@ -122,7 +122,7 @@ public final class InstallationSettings {
   /** Kafka's own complaint would quote the word at which it stopped, which may be the password. */
   private static boolean isLogin(String jaas) {
     try {
-      if (!jaas.contains("${")) {
+      if (!jaas.isEmpty() && !jaas.contains("${")) {
         JaasContext.loadClientContext(Map.of(SaslConfigs.SASL_JAAS_CONFIG, new Password(jaas)));
       }
       return true;

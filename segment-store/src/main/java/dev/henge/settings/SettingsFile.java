@@ -29,6 +29,7 @@ final class SettingsFile {
       Pattern.compile("(kafka|schema\\.registry|deserializer)\\..*");
 
   private static final Pattern ESCAPE = Pattern.compile("\\\\(u\\p{XDigit}{4}|.|$)");
+  private static final Pattern INVISIBLE = Pattern.compile("[\\u00A0\\u200B\\u202F\\u3000\\uFEFF]");
   private static final String PLAIN_ESCAPES = "\\:=#! \"";
 
   private SettingsFile() {}
@@ -62,6 +63,11 @@ final class SettingsFile {
                   .formatted(i + 1, file));
         }
         mayHaveLines = MANY_LINES.matcher(line).matches();
+      }
+      if (INVISIBLE.matcher(line).find()) {
+        throw SettingSources.invalid(
+            "Line %d of %s has a no-break or invisible space, as text from a web page can. Type it again."
+                .formatted(i + 1, file));
       }
       isContinued = false;
       for (Matcher escapes = ESCAPE.matcher(line); escapes.find(); ) {

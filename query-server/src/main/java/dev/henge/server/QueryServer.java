@@ -8,7 +8,6 @@ import dev.henge.coordination.Election;
 import dev.henge.coordination.InputTopics;
 import dev.henge.coordination.Installation;
 import dev.henge.coordination.input.Decoders;
-import dev.henge.coordination.peer.PeerSecurity;
 import dev.henge.coordination.peer.QueryServers;
 import dev.henge.engine.QueryEngine;
 import dev.henge.engine.ResultCache;
@@ -110,7 +109,7 @@ public final class QueryServer implements AutoCloseable {
             segments::tables,
             lookups::forQuery,
             new Admission());
-    QueryServers servers = trustsPeers(options.settings) ? options.servers : null;
+    QueryServers servers = Accounts.leavePeersOpen(options.settings) ? null : options.servers;
     placement =
         servers == null
             ? null
@@ -205,11 +204,6 @@ public final class QueryServer implements AutoCloseable {
     }
 
     return server;
-  }
-
-  /** A peer may read every datasource, so where callers must prove who they are, peers must too. */
-  private static boolean trustsPeers(Settings settings) {
-    return !settings.get(PeerSecurity.SECRET).isEmpty() || new Accounts(settings).isEmpty();
   }
 
   public int port() {

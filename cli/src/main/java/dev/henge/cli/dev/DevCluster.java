@@ -9,10 +9,12 @@ import dev.henge.coordination.Installation;
 import dev.henge.coordination.InstallationSettings;
 import dev.henge.coordination.Parts;
 import dev.henge.coordination.peer.ClusterLiveRows;
+import dev.henge.coordination.peer.PeerSecurity;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.server.HttpServer;
 import dev.henge.server.QueryServer;
+import dev.henge.server.security.Accounts;
 import dev.henge.server.security.Tls;
 import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
@@ -26,6 +28,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.UUID;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 
 /**
@@ -172,6 +175,10 @@ public final class DevCluster {
       adopt(broker(folder, bootstrapServers, listeners));
     }
     Settings settings = withDeepStorage(configured, folder);
+    if (Accounts.leavePeersOpen(settings)) {
+      // One process needs no peers, and a secret that nobody knows keeps other programs out.
+      settings = settings.with(PeerSecurity.SECRET.name(), UUID.randomUUID().toString());
+    }
     CatalogClient catalog = CatalogClient.open(installation, settings, lifetime.parts());
     StreamsService streams =
         adopt(StreamsService.start(installation, catalog, settings, "", folder.resolve("streams")));

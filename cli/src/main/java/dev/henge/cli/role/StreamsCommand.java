@@ -6,8 +6,12 @@ import dev.henge.catalog.LiveRows;
 import dev.henge.column.Table;
 import dev.henge.coordination.CatalogClient;
 import dev.henge.coordination.Parts;
+import dev.henge.coordination.peer.PeerSecurity;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
 import dev.henge.server.HttpServer;
 import dev.henge.server.metrics.Gauges;
+import dev.henge.server.security.Accounts;
 import dev.henge.settings.Settings;
 import dev.henge.streams.StreamsService;
 import dev.henge.time.Deadline;
@@ -30,6 +34,12 @@ public final class StreamsCommand extends RoleCommand {
   /** Its listener has only probes, which nobody needs to be turned away from. */
   @Override
   Settings complete(Settings given) {
+    if (Accounts.leavePeersOpen(given)) {
+      throw new HengeException(
+          ErrorCode.INVALID_INPUT,
+          "The settings have credentials, but any program on this machine could read live rows without them. Set %s, here and on every query server."
+              .formatted(PeerSecurity.SECRET.name()));
+    }
     return given
         .with(HttpServer.NOTICE_SECONDS.name(), "0")
         .with(HttpServer.GRACE_SECONDS.name(), "0");

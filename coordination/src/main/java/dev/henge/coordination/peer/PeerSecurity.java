@@ -42,7 +42,7 @@ public final class PeerSecurity {
       new Setting<>(
           "peer.secret",
           "",
-          "A random string of at least 16 characters, the same in every query server and every process that ingests. Without it they call each other only over loopback, and query servers that have credentials share no queries.",
+          "A random string of at least 16 characters, the same in every query server and every process that ingests. Without it they call each other only over loopback. With credentials, 'henge streams' requires it, and query servers share no queries without it.",
           field -> {
             if (field.isPresent() && field.text().length() < LEAST_SECRET_LENGTH) {
               throw field.invalid(

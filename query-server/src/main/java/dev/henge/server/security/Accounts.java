@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Splitter;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
+import dev.henge.coordination.peer.PeerSecurity;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.JsonField;
@@ -78,6 +79,11 @@ public final class Accounts {
   /** The value of an {@code Authorization} header. */
   public static String bearer(String token) {
     return "Bearer " + token;
+  }
+
+  /** A peer may read every datasource, so where callers must prove who they are, peers must too. */
+  public static boolean leavePeersOpen(Settings settings) {
+    return settings.get(PeerSecurity.SECRET).isEmpty() && !new Accounts(settings).isEmpty();
   }
 
   public boolean isEmpty() {

@@ -1,5 +1,8 @@
 package dev.henge.inference;
 
+import dev.henge.event.RejectedEventException;
+import dev.henge.event.Value;
+import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.henge.column.ValueType;
@@ -175,28 +178,52 @@ public final class FieldSurvey {
         || (token == JsonToken.VALUE_STRING && json.getTextLength() == 0)) {
       return;
     }
-    if (values > 0 && !times.isOpen() && (token.isNumeric() || byPoint.isHopeless())) {
-      values++;
-    } else {
-      addValue(json.getText());
-    }
+    String text = needsText(token.isNumeric()) ? json.getText() : null;
     if (token.isNumeric()) {
-      byPoint.reads++;
-      byPoint.hasFractions |= token == JsonToken.VALUE_NUMBER_FLOAT;
+      addNumber(text, token == JsonToken.VALUE_NUMBER_FLOAT);
       hasCodes |=
           token == JsonToken.VALUE_NUMBER_INT
               && json.getNumberType() == JsonParser.NumberType.BIG_INTEGER;
-    } else if (!byPoint.isHopeless()) {
-      String text = json.getText();
+    } else {
+      addOther(text);
+    }
+  }
+
+  /** Takes a field of a record that {@link FlatRecords} has read. */
+  void addFlat(Value value) throws RejectedEventException {
+    boolean hasFraction = value.kind() == Value.Kind.DOUBLE;
+    if (value.kind() == Value.Kind.LIST) {
+      hasLists = true;
+    } else if (hasFraction || value.kind() == Value.Kind.LONG) {
+      addNumber(needsText(true) ? value.asText().toString() : null, hasFraction);
+    } else if (!value.isBlank()) {
+      addOther(needsText(false) ? value.asText().toString() : null);
+    }
+  }
+
+  /** Once a field is known to hold no times, most of its values need only be counted. */
+  private boolean needsText(boolean isNumber) {
+    return values == 0 || times.isOpen() || !(isNumber || byPoint.isHopeless());
+  }
+
+  private void addNumber(@Nullable String text, boolean hasFraction) {
+    addValue(text);
+    byPoint.reads++;
+    byPoint.hasFractions |= hasFraction;
+  }
+
+  private void addOther(@Nullable String text) {
+    addValue(text);
+    if (text != null && !byPoint.isHopeless()) {
       boolean isNumber = text.equals(NumberSpelling.POINT.plain(text));
       quotedNumbers += isNumber ? 1 : 0;
       count(byPoint, text, isNumber ? text : null);
     }
   }
 
-  private void addValue(String text) {
-    example = values++ == 0 ? text : example;
-    if (times.isOpen()) {
+  private void addValue(@Nullable String text) {
+    example = values++ == 0 ? requireNonNull(text) : example;
+    if (text != null && times.isOpen()) {
       times.add(text);
     }
   }

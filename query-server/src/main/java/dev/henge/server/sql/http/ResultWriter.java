@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -29,9 +30,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a result in the format that its request asked for. */
-record ResultWriter(SqlRequest request, SqlResult result) {
+final class ResultWriter {
   private static final int MAX_REPLY_BYTES = 256 << 20;
-  private static final Pattern NEEDS_QUOTES = Pattern.compile("[\",\r\n]");
+  
 
   private static final JsonFactory JSON =
       new JsonFactoryBuilder()
@@ -59,6 +60,24 @@ record ResultWriter(SqlRequest request, SqlResult result) {
     }
   }
 
+  private final SqlRequest request;
+  private final SqlResult result;
+  private final SerializedString[] names;
+
+  /** Neighbouring rows mostly share their time, which is slow to print. */
+  private long lastMillis;
+
+  private String lastTime = "";
+
+  ResultWriter(SqlRequest request, SqlResult result) {
+    this.request = request;
+    this.result = result;
+    names =
+        result.columns().stream()
+            .map(column -> new SerializedString(column.name()))
+            .toArray(SerializedString[]::new);
+  }
+
   byte[] toBytes() throws IOException {
     ByteArrayOutputStream reply = new ByteArrayOutputStream();
     if (request.format() == ResultFormat.CSV) {
@@ -71,24 +90,44 @@ record ResultWriter(SqlRequest request, SqlResult result) {
   }
 
   private void writeCsv(ByteArrayOutputStream reply) {
-    Stream.concat(headers().stream(), result.rows().stream().map(this::shown))
-        .forEach(
-            row -> {
-              reply.writeBytes(
-                  Arrays.stream(row)
-                      .map(ResultWriter::csvField)
-                      .collect(Collectors.joining(",", "", "\n"))
-                      .getBytes(UTF_8));
-              checkSize(reply);
-            });
+    StringBuilder line = new StringBuilder();
+    for (@Nullable Object[] header : headers()) {
+      writeLine(header, line, reply);
+    }
+    for (@Nullable Object[] row : result.rows()) {
+      writeLine(shown(row), line, reply);
+    }
   }
 
-  private static String csvField(@Nullable Object value) {
-    String text =
-        value == null
-            ? ""
-            : value instanceof List ? new String(Json.toBytes(value), UTF_8) : value.toString();
-    return NEEDS_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text;
+  private static void writeLine(
+      @Nullable Object[] row, StringBuilder line, ByteArrayOutputStream reply) {
+    line.setLength(0);
+    for (int i = 0; i < row.length; i++) {
+      Object value = row[i];
+      if (i > 0) {
+        line.append(',');
+      }
+      if (value instanceof Long number) {
+        line.append(number.longValue());
+      } else if (value instanceof Double number) {
+        line.append(NumberOutput.toString(number, true));
+      } else if (value != null) {
+        line.append(
+            csvField(value instanceof List ? new String(Json.toBytes(value), UTF_8) : value.toString()));
+      }
+    }
+    reply.writeBytes(line.append('\n').toString().getBytes(UTF_8));
+    checkSize(reply);
+  }
+
+  private static String csvField(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char next = text.charAt(i);
+      if (next == '"' || next == ',' || next == '\r' || next == '\n') {
+        return '"' + text.replace("\"", "\"\"") + '"';
+      }
+    }
+    return text;
   }
 
   private void writeJson(ByteArrayOutputStream reply) throws IOException {
@@ -113,12 +152,16 @@ record ResultWriter(SqlRequest request, SqlResult result) {
     if (request.format().hasObjects()) {
       json.writeStartObject();
       for (int i = 0; i < row.length; i++) {
-        json.writeFieldName(result.columns().get(i).name());
+        json.writeFieldName(names[i]);
         writeValue(row[i], json);
       }
       json.writeEndObject();
     } else {
-      writeValue(Arrays.asList(row), json);
+      json.writeStartArray();
+      for (Object value : row) {
+        writeValue(value, json);
+      }
+      json.writeEndArray();
     }
     if (!request.format().isOneDocument()) {
       json.writeRaw('\n');
@@ -126,7 +169,14 @@ record ResultWriter(SqlRequest request, SqlResult result) {
   }
 
   private static void writeValue(@Nullable Object value, JsonGenerator json) throws IOException {
-    if (value instanceof List<?> list) {
+    // Final classes come first: a test for an interface is slow when it fails.
+    if (value instanceof String text) {
+      json.writeString(text);
+    } else if (value instanceof Long number) {
+      json.writeNumber(number);
+    } else if (value instanceof Double number) {
+      json.writeNumber(number);
+    } else if (value instanceof List<?> list) {
       json.writeStartArray();
       for (Object item : list) {
         writeValue(item, json);
@@ -174,19 +224,25 @@ record ResultWriter(SqlRequest request, SqlResult result) {
     @Nullable Object[] shown = row.clone();
     for (int i = 0; i < row.length; i++) {
       SqlType type = result.columns().get(i).type();
-      if (row[i] instanceof Long number && type.isTime()) {
-        shown[i] = Timestamps.format(number, request.settings().zone());
-      } else if (row[i] instanceof Long number && type == SqlType.BOOLEAN) {
-        shown[i] = number != 0;
-      } else if (row[i] instanceof String image && type.isSketch()) {
+      if (row[i] instanceof Long number) {
+        shown[i] = type.isTime() ? time(number) : type == SqlType.BOOLEAN ? number != 0 : number;
+      } else if (row[i] instanceof String text) {
         // Druid writes a sketch as JSON, and that as a string.
-        shown[i] = '"' + image + '"';
+        shown[i] = type.isSketch() ? '"' + text + '"' : text;
       } else if (row[i] instanceof List<?> list
           && (!type.isArray() || request.settings().stringifiesArrays())) {
         shown[i] = new String(Json.toBytes(list), UTF_8);
       }
     }
     return shown;
+  }
+
+  private String time(long millis) {
+    if (millis != lastMillis || lastTime.isEmpty()) {
+      lastMillis = millis;
+      lastTime = Timestamps.format(millis, request.settings().zone());
+    }
+    return lastTime;
   }
 
   private static void checkSize(ByteArrayOutputStream reply) {

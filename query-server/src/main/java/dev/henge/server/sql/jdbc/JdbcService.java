@@ -265,10 +265,9 @@ public final class JdbcService extends MetaImpl {
 
   private Frame frame(StatementHandle handle, SqlResult result, long offset, int wanted) {
     int start = (int) Math.max(0, Math.min(offset, result.rows().size()));
-    int end =
-        Math.min(
-            result.rows().size(),
-            start + Math.max(MIN_FRAME_ROWS, Math.min(wanted, MAX_FRAME_ROWS)));
+    // A client that has read this far is likely to read as far again.
+    int rows = Math.min(MAX_FRAME_ROWS, Math.max(MIN_FRAME_ROWS, Math.max(wanted, start)));
+    int end = Math.min(result.rows().size(), start + rows);
     boolean isLast = end == result.rows().size();
     connections.setResult(handle, isLast ? null : result);
     return Frame.create(

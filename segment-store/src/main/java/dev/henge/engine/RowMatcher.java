@@ -7,8 +7,8 @@ import dev.henge.predicate.CellSet;
 import java.util.List;
 import java.util.function.LongPredicate;
 
-/** A filter bound to one table. It is immutable, so all scan threads share it. */
-sealed interface RowMatcher {
+/** A filter bound to one table. All scan threads share it. */
+interface RowMatcher {
   RowMatcher ALL = new All(List.of());
   RowMatcher NONE = new Not(ALL);
 

@@ -18,6 +18,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 
 /** Binds filters to one table, through its bitmaps where it has them. */
 final class RowMatchers extends FilterCompiler<RowMatcher> {
@@ -40,9 +41,16 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
     List<RowMatcher> parts =
         tests.stream()
             .filter(test -> !test.equals(RowMatcher.ALL))
-            .sorted(Comparator.comparing(RowMatcher::scans))
+            .sorted(Comparator.comparing(RowMatcher::scans).thenComparing(RowMatchers::readsText))
             .toList();
     return parts.size() == 1 ? parts.get(0) : new RowMatcher.All(parts);
+  }
+
+  private static boolean readsText(RowMatcher test) {
+    return test instanceof DeferredMatcher
+        || (test instanceof RowMatcher.Not negated && readsText(negated.other()))
+        || (test instanceof RowMatcher.All all
+            && all.parts().stream().anyMatch(RowMatchers::readsText));
   }
 
   @Override
@@ -55,9 +63,10 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
     budget.checkTime();
     Column column = binder.plain(input);
     if (column instanceof StringColumn strings) {
-      BitSet ids = predicate.matchingIds(strings.dictionary());
-      ids.set(Dictionary.NULL_ID, nullPasses);
-      return holdingAny(strings, ids);
+      Supplier<RowMatcher> search = () -> search(strings, predicate, nullPasses);
+      return DeferredMatcher.suits(strings, table.rowCount(), predicate)
+          ? new DeferredMatcher(strings, predicate, nullPasses, search)
+          : search.get();
     }
     if (column instanceof NumericColumn numbers) {
       RowMatcher values = passing(numbers.cells(), predicate.forCells(numbers.type()));
@@ -85,6 +94,13 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
       }
     }
     return new RowMatcher.Scanned(cells, test);
+  }
+
+  private RowMatcher search(StringColumn column, ValuePredicate predicate, boolean nullPasses) {
+    budget.checkTime();
+    BitSet ids = predicate.matchingIds(column.dictionary());
+    ids.set(Dictionary.NULL_ID, nullPasses);
+    return holdingAny(column, ids);
   }
 
   private RowMatcher holdingAny(StringColumn column, BitSet ids) {

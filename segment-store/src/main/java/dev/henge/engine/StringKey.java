@@ -138,9 +138,9 @@ final class StringKey implements DimensionKey {
       }
     }
 
-    /** Adds one of a cell's values to the key at {@code index}. */
-    void addValue(long[][] keys, int index, int cell, int position) {
-      keys[digit.word()][index] += sharedIds[column.valueId(cell, position)] * digit.stride();
+    /** Adds one of the column's own ids to the key at {@code index}. */
+    void addId(long[][] keys, int index, int id) {
+      keys[digit.word()][index] += sharedIds[id] * digit.stride();
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.henge.expression.language.Patterns;
 import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookups;
 import dev.henge.predicate.Between;
+import dev.henge.predicate.Like;
 import dev.henge.predicate.OneOf;
 import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.TextOrdering;
@@ -39,7 +40,8 @@ public record FilterParser(Lookups lookups) {
           case "expression" -> holds(ExpressionParser.parse(field.get("expression"), lookups));
           case "columnComparison" -> allEqual(field.get("dimensions"));
           case "like" ->
-              onDimension(field, Patterns.like(field.get("pattern"), field.get("escape"))::matches);
+              onDimension(
+                  field, new Like(Patterns.like(field.get("pattern"), field.get("escape"))));
           case "regex" -> onDimension(field, Patterns.found(field.get("pattern")));
           case "null" -> onColumn(field, OneOf.value(null));
           case "selector", "extraction" ->

@@ -1,11 +1,12 @@
 package dev.henge.inference;
 
-import dev.henge.event.RejectedEventException;
-import dev.henge.event.Value;
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.henge.column.ValueType;
+import dev.henge.event.RejectedEventException;
+import dev.henge.event.Value;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;

@@ -1,20 +1,20 @@
 package dev.henge.inference;
 
-import java.util.ArrayList;
-import dev.henge.event.FlatRecords;
-import dev.henge.event.RejectedEventException;
-import dev.henge.event.Value;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TreeTraversingParser;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import dev.henge.event.FlatRecords;
+import dev.henge.event.RejectedEventException;
 import dev.henge.event.TimeNode;
+import dev.henge.event.Value;
 import dev.henge.spec.DataSchema;
 import dev.henge.time.Timestamps;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;

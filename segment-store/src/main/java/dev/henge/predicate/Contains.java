@@ -3,9 +3,12 @@ package dev.henge.predicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.henge.json.JsonField;
+import dev.henge.text.Dictionary;
+import dev.henge.text.Needle;
 import dev.henge.text.Utf8;
+import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,19 +18,17 @@ public final class Contains implements ValuePredicate {
   private final boolean ignoresCase;
 
   /** Absent unless every fragment is ASCII, which can be sought in the bytes themselves. */
-  private final byte @Nullable [][] asciiFragments;
+  private final Needle @Nullable [] needles;
 
   private Contains(List<String> fragments, boolean ignoresCase) {
     this.fragments = fragments;
     this.ignoresCase = ignoresCase;
-    this.asciiFragments =
+    this.needles =
         fragments.stream().allMatch(fragment -> fragment.chars().allMatch(c -> c < 0x80))
             ? fragments.stream()
-                .map(
-                    fragment ->
-                        (ignoresCase ? fragment.toLowerCase(Locale.ROOT) : fragment)
-                            .getBytes(UTF_8))
-                .toArray(byte[][]::new)
+                .map(fragment -> new Needle(fragment.getBytes(UTF_8), ignoresCase))
+                .sorted(Comparator.comparingInt(Needle::length).reversed())
+                .toArray(Needle[]::new)
             : null;
   }
 
@@ -51,12 +52,12 @@ public final class Contains implements ValuePredicate {
 
   @Override
   public boolean matches(Utf8 text) {
-    if (asciiFragments == null) {
+    if (needles == null) {
       String value = text.toString();
       return fragments.stream().allMatch(fragment -> holds(value, fragment, ignoresCase));
     }
-    for (byte[] fragment : asciiFragments) {
-      if (!holds(text, fragment)) {
+    for (Needle needle : needles) {
+      if (!needle.isIn(text)) {
         return false;
       }
     }
@@ -68,21 +69,10 @@ public final class Contains implements ValuePredicate {
         .anyMatch(at -> value.regionMatches(ignoresCase, at, fragment, 0, fragment.length()));
   }
 
-  private boolean holds(Utf8 text, byte[] fragment) {
-    byte[] bytes = text.bytes();
-    for (int at = 0; at <= text.length() - fragment.length; at++) {
-      int matched = 0;
-      while (matched < fragment.length && fold(bytes[at + matched]) == fragment[matched]) {
-        matched++;
-      }
-      if (matched == fragment.length) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private int fold(byte letter) {
-    return ignoresCase && letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
+  @Override
+  public BitSet candidates(Dictionary dictionary) {
+    return needles == null || needles.length == 0
+        ? dictionary.allIds()
+        : dictionary.idsThatMayHold(needles[0]);
   }
 }

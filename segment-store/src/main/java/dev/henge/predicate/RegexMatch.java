@@ -1,8 +1,10 @@
 package dev.henge.predicate;
 
 import com.google.re2j.Pattern;
+import dev.henge.text.Dictionary;
 import dev.henge.text.LikePattern;
 import dev.henge.text.Utf8;
+import java.util.BitSet;
 
 /**
  * Text in which a regular expression finds a match. RE2 is slow to start, so most text is ruled out
@@ -20,6 +22,11 @@ public final class RegexMatch implements ValuePredicate {
   @Override
   public boolean matches(Utf8 text) {
     return required.matches(text) && pattern.matcher(text.toString()).find();
+  }
+
+  @Override
+  public BitSet candidates(Dictionary dictionary) {
+    return required.candidates(dictionary);
   }
 
   /** A LIKE pattern that every match fits: the expression's plain text, with % for all the rest. */

@@ -25,11 +25,17 @@ public interface ValuePredicate {
     return false;
   }
 
+  /** The ids, null's aside, that are left when those have been ruled out that quickly can be. */
+  default BitSet candidates(Dictionary dictionary) {
+    return dictionary.allIds();
+  }
+
   /** The ids, null's aside, whose values match. */
   default BitSet matchingIds(Dictionary dictionary) {
+    BitSet candidates = candidates(dictionary);
     BitSet ids = new BitSet();
     Utf8 value = new Utf8();
-    for (int id = 1; id < dictionary.size(); id++) {
+    for (int id = candidates.nextSetBit(0); id >= 0; id = candidates.nextSetBit(id + 1)) {
       if (matches(dictionary.read(id, value))) {
         ids.set(id);
       }

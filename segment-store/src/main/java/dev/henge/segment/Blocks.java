@@ -4,13 +4,19 @@ import dev.henge.binary.BinaryInput;
 import dev.henge.binary.BinaryOutput;
 import dev.henge.binary.PackedCells;
 import dev.henge.binary.Spool;
+import dev.henge.text.Needle;
+import dev.henge.text.Utf8;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.BitSet;
 
 /** A numbered sequence of byte strings: where each starts, and then all of their bytes. */
 record Blocks(PackedCells starts, ByteBuffer bytes) {
+  /** So many fit in the processor's nearest cache. */
+  private static final int SEARCHED_BYTES = 16 << 10;
+
   static Blocks read(BinaryInput input) {
     PackedCells starts = PackedCells.read(input);
     input.check(starts.count() > 0 && starts.lowerBound() == 0, "a list of blocks has no start");
@@ -31,6 +37,31 @@ record Blocks(PackedCells starts, ByteBuffer bytes) {
 
   ByteBuffer view(int block) {
     return bytes.slice((int) starts.get(block), length(block));
+  }
+
+  /**
+   * The blocks in which the needle starts, though it may end in a later one. Searching many blocks
+   * as one text is several times quicker than taking each out.
+   */
+  BitSet startsOf(Needle needle) {
+    BitSet found = new BitSet();
+    Utf8 run = new Utf8();
+    for (int first = 0, end; first < count(); first = end) {
+      long base = starts.get(first);
+      end = starts.ceiling(base + SEARCHED_BYTES, first + 1, count());
+      int length = (int) (starts.get(end) - base);
+      bytes.get((int) base, run.resize(length), 0, length);
+      int next = first;
+      for (int at = needle.find(run.bytes(), 0, length);
+          at >= 0;
+          at = needle.find(run.bytes(), (int) (starts.get(next) - base), length)) {
+        while (starts.get(next) - base <= at) {
+          next++;
+        }
+        found.set(next - 1);
+      }
+    }
+    return found;
   }
 
   static final class Builder implements Closeable {

@@ -1,6 +1,7 @@
 package dev.henge.segment;
 
 import dev.henge.column.StringColumn;
+import dev.henge.text.ByteOrderSort;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntComparator;
 import java.util.IdentityHashMap;
@@ -39,15 +40,19 @@ public final class SortedDictionaries {
 
   private static CellRanks sort(StringColumn column) {
     int listCount = column.lists().size();
-    int[] cells = IntStream.range(-listCount, column.dictionary().size()).toArray();
-    IntComparator values = column.dictionary().order();
-    IntArrays.quickSort(
-        cells, listCount == 0 ? values : (a, b) -> compareLists(column, values, a, b));
+    int[] cells = listCount == 0 ? ByteOrderSort.idsOf(column.dictionary()) : withLists(column);
     int[] ranks = new int[cells.length];
     for (int rank = 0; rank < cells.length; rank++) {
       ranks[cells[rank] + listCount] = rank;
     }
     return new Sorted(cells, ranks, listCount);
+  }
+
+  private static int[] withLists(StringColumn column) {
+    int[] cells = IntStream.range(-column.lists().size(), column.dictionary().size()).toArray();
+    IntComparator values = column.dictionary().order();
+    IntArrays.quickSort(cells, (a, b) -> compareLists(column, values, a, b));
+    return cells;
   }
 
   private static int compareLists(StringColumn column, IntComparator values, int a, int b) {

@@ -7,6 +7,7 @@ import dev.henge.column.ArrayCells;
 import dev.henge.column.StringColumn;
 import dev.henge.column.ValueLists;
 import dev.henge.text.Dictionary;
+import dev.henge.text.Needle;
 import dev.henge.text.Utf8;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
@@ -131,6 +132,11 @@ final class StringFormat {
     @Override
     public int find(Utf8 value) {
       return findInOrder(value);
+    }
+
+    @Override
+    public BitSet idsThatMayHold(Needle needle) {
+      return needle.length() == 0 ? allIds() : values.startsOf(needle);
     }
 
     @Override

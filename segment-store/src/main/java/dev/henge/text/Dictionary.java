@@ -1,6 +1,7 @@
 package dev.henge.text;
 
 import it.unimi.dsi.fastutil.ints.IntComparator;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,18 @@ public interface Dictionary {
   /** The same object for all views of one growing dictionary, in which an id keeps its value. */
   default Object lineage() {
     return this;
+  }
+
+  /** Every id but null's. */
+  default BitSet allIds() {
+    BitSet ids = new BitSet(size());
+    ids.set(1, size());
+    return ids;
+  }
+
+  /** The ids of the values that hold the needle, and any others that are slow to rule out. */
+  default BitSet idsThatMayHold(Needle needle) {
+    return allIds();
   }
 
   default @Nullable String string(int id) {

@@ -3,6 +3,9 @@ package dev.henge.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.BitSet;
 
 /** SQL's LIKE, matched on UTF-8 bytes. */
 public final class LikePattern {
@@ -10,6 +13,12 @@ public final class LikePattern {
   private static final int ANY_CHARACTER = 257;
 
   private final int[] steps;
+
+  /** The plain text before the first wildcard. */
+  private final byte[] prefix;
+
+  /** The longest stretch of plain text. */
+  private final Needle longest;
 
   /** {@code escape} is the code point that makes the next one literal, or -1. */
   public LikePattern(String pattern, int escape) {
@@ -28,13 +37,47 @@ public final class LikePattern {
       }
     }
     steps = parsed.toIntArray();
+    prefix = plainText(0);
+    byte[] best = prefix;
+    for (int step = prefix.length + 1; step < steps.length; step++) {
+      byte[] next = plainText(step);
+      best = next.length > best.length ? next : best;
+      step += next.length;
+    }
+    longest = new Needle(best, false);
+  }
+
+  private byte[] plainText(int firstStep) {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    for (int step = firstStep; step < steps.length && steps[step] < ANY_TEXT; step++) {
+      text.write(steps[step]);
+    }
+    return text.toByteArray();
+  }
+
+  /** The ids of all values that match, among others. */
+  public BitSet candidates(Dictionary dictionary) {
+    if (prefix.length == 0 || !dictionary.isSorted()) {
+      return dictionary.idsThatMayHold(longest);
+    }
+    byte[] beyond = Arrays.copyOf(prefix, prefix.length + 1);
+    beyond[prefix.length] = (byte) 0xff; // above every byte of UTF-8
+    BitSet ids = new BitSet();
+    ids.set(
+        dictionary.ceiling(new Utf8().set(prefix, 0, prefix.length)),
+        dictionary.ceiling(new Utf8().set(beyond, 0, beyond.length)));
+    return ids;
+  }
+
+  public boolean matches(Utf8 text) {
+    return (longest.length() == prefix.length || longest.isIn(text)) && fits(text);
   }
 
   /**
    * On a mismatch only the latest % takes more text: whatever an earlier one could take, it can
    * too.
    */
-  public boolean matches(Utf8 text) {
+  private boolean fits(Utf8 text) {
     byte[] bytes = text.bytes();
     int step = 0;
     int retryStep = -1;

@@ -1,18 +1,33 @@
 package dev.henge.inference;
 
-import java.io.IOException;
-import dev.henge.json.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.core.JsonParser;
+import dev.henge.json.Json;
+import java.io.IOException;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 class SurveyTest {
   private static final List<String> VALUES =
       List.of(
-          "1", "2.5", "1e3", "\"7\"", "\"007\"", "\"text\"", "\"\"", "null", "true", "[1,2]", "[]",
-          "[{\"a\":1}]", "{\"x\":1}", "123456789012345678901234567890", "\"2026-01-15\"");
+          "1",
+          "2.5",
+          "1e3",
+          "\"7\"",
+          "\"007\"",
+          "\"text\"",
+          "\"\"",
+          "null",
+          "true",
+          "[1,2]",
+          "[]",
+          "[{\"a\":1}]",
+          "{\"x\":1}",
+          "123456789012345678901234567890",
+          "\"2026-01-15\"");
 
   @Test
   void theQuickWayInfersWhatTheGeneralParserDoes() throws IOException {
@@ -52,6 +67,7 @@ class SurveyTest {
   }
 
   private static InferredSchema inferred(Survey survey) {
-    return InferredSchema.of("d", survey, TimeColumn.find(survey), field -> NumberSpelling.POINT, null);
+    return InferredSchema.of(
+        "d", survey, TimeColumn.find(survey), field -> NumberSpelling.POINT, null);
   }
 }

@@ -1,9 +1,9 @@
 package dev.henge.cli.file;
 
-import dev.henge.text.Words;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.henge.event.InputRecord;
+import dev.henge.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;

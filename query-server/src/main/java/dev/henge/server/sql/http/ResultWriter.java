@@ -21,18 +21,13 @@ import dev.henge.time.Timestamps;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a result in the format that its request asked for. */
 final class ResultWriter {
   private static final int MAX_REPLY_BYTES = 256 << 20;
-  
 
   private static final JsonFactory JSON =
       new JsonFactoryBuilder()
@@ -113,7 +108,8 @@ final class ResultWriter {
         line.append(NumberOutput.toString(number, true));
       } else if (value != null) {
         line.append(
-            csvField(value instanceof List ? new String(Json.toBytes(value), UTF_8) : value.toString()));
+            csvField(
+                value instanceof List ? new String(Json.toBytes(value), UTF_8) : value.toString()));
       }
     }
     reply.writeBytes(line.append('\n').toString().getBytes(UTF_8));

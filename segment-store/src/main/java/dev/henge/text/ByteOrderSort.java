@@ -1,0 +1,74 @@
+package dev.henge.text;
+
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.ints.IntComparator;
+import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.stream.IntStream;
+
+/**
+ * Sorts a dictionary's ids by their values, seven bytes at a time. Nearly unique values share long
+ * beginnings and lie all over memory, so comparing them in pairs would read each some twenty times.
+ */
+public final class ByteOrderSort {
+  private static final int KEY_BYTES = 7;
+
+  /** A key's last byte is the number of bytes that the value has left, or this for more. */
+  private static final int GOES_ON = KEY_BYTES + 1;
+
+  /** Each step copies whole values, which would take quadratic time for long ones. */
+  private static final int MAX_DEPTH = 128;
+
+  private static final int FEW_IDS = 4;
+
+  private final Dictionary dictionary;
+  private final IntComparator order;
+  private final int[] ids;
+  private final long[] keysById;
+  private final Utf8 value = new Utf8();
+
+  private ByteOrderSort(Dictionary dictionary) {
+    this.dictionary = dictionary;
+    order = dictionary.order();
+    ids = IntStream.range(0, dictionary.size()).toArray();
+    keysById = new long[ids.length];
+  }
+
+  /** Every id, in the order of {@link Dictionary#order}. */
+  public static int[] idsOf(Dictionary dictionary) {
+    ByteOrderSort sort = new ByteOrderSort(dictionary);
+    if (!dictionary.isSorted()) {
+      sort.sort(Dictionary.NULL_ID + 1, sort.ids.length, 0);
+    }
+    return sort.ids;
+  }
+
+  /** Sorts ids whose values begin with the same {@code depth} bytes. */
+  private void sort(int from, int to, int depth) {
+    if (to - from <= FEW_IDS || depth > MAX_DEPTH) {
+      IntArrays.quickSort(ids, from, to, order);
+      return;
+    }
+    for (int i = from; i < to; i++) {
+      keysById[ids[i]] = key(dictionary.read(ids[i], value), depth);
+    }
+    LongArrays.radixSortIndirect(ids, keysById, from, to, false);
+    for (int start = from, end = from; start < to; start = end) {
+      long key = keysById[ids[start]];
+      while (end < to && keysById[ids[end]] == key) {
+        end++;
+      }
+      if (end - start > 1 && (byte) key == GOES_ON) {
+        sort(start, end, depth + KEY_BYTES);
+      }
+    }
+  }
+
+  private static long key(Utf8 value, int depth) {
+    int left = value.length() - depth;
+    long key = Math.min(left, GOES_ON);
+    for (int i = 0; i < Math.min(left, KEY_BYTES); i++) {
+      key |= (value.bytes()[depth + i] & 0xffL) << (Byte.SIZE * (KEY_BYTES - i));
+    }
+    return key ^ Long.MIN_VALUE; // bytes are unsigned, and the sort is not
+  }
+}

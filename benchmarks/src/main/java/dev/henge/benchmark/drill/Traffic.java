@@ -254,6 +254,8 @@ final class Traffic implements AutoCloseable {
               step.run();
               Thread.sleep(PAUSE.toMillis());
             }
+          } catch (InterruptedException e) {
+            failure.compareAndSet(null, new BenchFailure("it was interrupted"));
           } catch (Exception e) {
             failure.compareAndSet(null, e);
           }

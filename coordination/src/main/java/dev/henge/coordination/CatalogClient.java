@@ -234,6 +234,11 @@ public final class CatalogClient implements AutoCloseable {
     }
   }
 
+  /** Has whoever waits in {@link #await} run their test again. */
+  public synchronized void wake() {
+    notifyAll();
+  }
+
   private Catalog upTo(long position) {
     Deadline deadline = Deadline.after(PATIENCE);
     BooleanSupplier isReached = () -> position == 0 || (hasRead && read.position() >= position);

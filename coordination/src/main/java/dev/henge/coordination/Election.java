@@ -86,7 +86,7 @@ public final class Election implements AutoCloseable {
         } catch (WakeupException e) {
           return;
         } catch (KafkaException e) {
-          LOG.warn("Cannot join the group that assigns {}: {}", duty, e.toString());
+          LOG.warn("Cannot join the group that assigns {}: {}", duty, KafkaCalls.reason(e));
           LockSupport.parkNanos(RETRY_PAUSE.toNanos());
         }
       }

@@ -32,10 +32,12 @@ public final class InputTopics implements AutoCloseable {
 
   private final Installation installation;
   private final Admin admin;
+  private final TopicQuestions questions;
 
   public InputTopics(Installation installation) {
     this.installation = installation;
     admin = Admin.create(installation.kafka());
+    questions = new TopicQuestions(admin);
   }
 
   /** Every topic that Henge may see, but for Kafka's own. */
@@ -50,7 +52,7 @@ public final class InputTopics implements AutoCloseable {
 
   /** Returns null if there is no such topic. */
   public @Nullable InputTopic describe(String name) {
-    TopicDescription topic = HengeTopics.describe(admin, name);
+    TopicDescription topic = HengeTopics.described(name, questions.ask(name));
     return topic == null ? null : of(topic);
   }
 

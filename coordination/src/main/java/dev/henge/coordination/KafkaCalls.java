@@ -12,6 +12,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Waits for Kafka's asynchronous calls, and reports their failures in Henge's terms. */
@@ -45,7 +48,7 @@ public final class KafkaCalls {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
       throw new HengeException(
           ErrorCode.UNAVAILABLE,
-          "Kafka failed while %s: %s".formatted(activity, cause.getMessage()),
+          "Kafka failed while %s: %s".formatted(activity, cause.getMessage() + advice(cause)),
           cause);
     } catch (TimeoutException e) {
       throw new HengeException(
@@ -55,5 +58,29 @@ public final class KafkaCalls {
     } catch (InterruptedException e) {
       throw Threads.interrupted(e);
     }
+  }
+
+  /** Words for a failure of a Kafka client, which say what to allow if an ACL is missing. */
+  public static String reason(Throwable failure) {
+    if (failure instanceof HengeException) {
+      return String.valueOf(failure.getMessage());
+    }
+    Throwable cause = failure.getCause();
+    return cause == null ? failure + advice(failure) : reason(cause);
+  }
+
+  private static String advice(Throwable refusal) {
+    String needed;
+    if (refusal instanceof TopicAuthorizationException) {
+      needed =
+          "Read on the topics of specs and lookups, and All on topics with Henge's topic.prefix";
+    } else if (refusal instanceof GroupAuthorizationException) {
+      needed = "All on groups with Henge's topic.prefix";
+    } else if (refusal instanceof TransactionalIdAuthorizationException) {
+      needed = "Write on transactional ids with Henge's topic.prefix";
+    } else {
+      return "";
+    }
+    return " Kafka's ACLs must allow Henge's principal " + needed + ".";
   }
 }

@@ -3,6 +3,7 @@ package dev.henge.streams;
 import dev.henge.catalog.Datasource;
 import dev.henge.catalog.LiveRows;
 import dev.henge.coordination.Installation;
+import dev.henge.coordination.KafkaCalls;
 import dev.henge.error.HengeException;
 import dev.henge.streams.store.LiveRowsQuery;
 import dev.henge.streams.store.RollupStore;
@@ -58,25 +59,29 @@ final class DatasourceApplication implements AutoCloseable {
                 installation.applicationId(datasource),
                 shared.stateFolder(),
                 shared.instanceId())));
+    settings.putAll(bufferSizes(shared.buffers()));
+    Lull lull = new Lull();
     streams =
         new KafkaStreams(
             RollupTopology.build(datasource.spec().topic(), installation, context, input),
             settings,
-            new StoreLedClients(input, topicIsIntact));
+            new StoreLedClients(input, topicIsIntact, shared.buffers(), lull));
     streams.setUncaughtExceptionHandler(
         thrown -> {
-          Throwable cause = thrown;
-          while (cause.getCause() != null) {
-            cause = cause.getCause();
-          }
-          failure = cause.toString();
+          failure = KafkaCalls.reason(thrown);
           LOG.error(
-              "Ingestion of datasource {} failed, and will be started again",
+              "Ingestion of datasource {} failed, and will be started again: {}",
               HengeException.quote(datasource.name()),
+              failure,
               thrown);
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
     streams.setGlobalStateRestoreListener(new Takeover(datasource.name()));
+    streams.setStateListener(
+        (now, before) -> {
+          lull.interrupt();
+          shared.catalog().wake(); // its supervisor sleeps there, and has work to do in a rebalance
+        });
     streams.start();
   }
 
@@ -137,8 +142,19 @@ final class DatasourceApplication implements AutoCloseable {
             .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
   }
 
-  private static int threadCount(Datasource datasource) {
+  static int threadCount(Datasource datasource) {
     return Math.min(datasource.spec().taskCount(), datasource.streams().size());
+  }
+
+  private Map<String, Object> bufferSizes(BufferShare share) {
+    int partitionsPerThread = (partitionCount + threadCount - 1) / threadCount;
+    return Map.of(
+        StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
+        share.fetchBytes(partitionsPerThread, 4 << 20),
+        StreamsConfig.restoreConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
+        share.fetchBytes(partitionsPerThread, 8 << 20),
+        StreamsConfig.producerPrefix(ProducerConfig.BUFFER_MEMORY_CONFIG),
+        share.bytes());
   }
 
   private Map<String, Object> settings(String applicationId, Path stateFolder, String instanceId) {
@@ -160,20 +176,13 @@ final class DatasourceApplication implements AutoCloseable {
         Map.entry(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED),
         Map.entry(StreamsConfig.RECEIVE_BUFFER_CONFIG, 1 << 20),
         Map.entry(StreamsConfig.SEND_BUFFER_CONFIG, 1 << 20),
-        // Fetch limits count compressed bytes, so only this bounds the heap that a poll takes.
         Map.entry(
             StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG),
             Batcher.MAX_RECORDS),
-        Map.entry(
-            StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
-            4 << 20),
         // A static member takes its partitions back after a crash without waiting out its old
         // session.
         Map.entry(
             StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId),
-        Map.entry(
-            StreamsConfig.restoreConsumerPrefix(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG),
-            8 << 20),
         // When a transaction's first batch must be retried, the broker refuses those sent behind it
         // and logs errors. Larger batches make up for sending one request at a time.
         Map.entry(

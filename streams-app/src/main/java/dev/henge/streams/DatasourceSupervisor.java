@@ -11,13 +11,16 @@ import dev.henge.catalog.StreamId;
 import dev.henge.coordination.CatalogClient;
 import dev.henge.coordination.InputTopics;
 import dev.henge.coordination.Installation;
+import dev.henge.coordination.KafkaCalls;
 import dev.henge.error.HengeException;
 import dev.henge.streams.store.StoreContext;
 import dev.henge.thread.Threads;
 import dev.henge.time.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -36,12 +39,16 @@ final class DatasourceSupervisor {
   /** Longer than a crashed member stays in its group. */
   private static final Duration LONGEST_GOODBYE = Duration.ofSeconds(30);
 
+  /** An application that keeps failing is started again at doubling intervals, up to this. */
+  private static final Duration LONGEST_RESPITE = Duration.ofSeconds(16);
+
   /** What all of a process's supervisors share. */
   record Shared(
       Installation installation,
       CatalogClient catalog,
       InputTopics topics,
       ApplicationTopics applications,
+      BufferShare buffers,
       String host,
       Path stateFolder,
       String instanceId,
@@ -56,6 +63,10 @@ final class DatasourceSupervisor {
   private volatile boolean isStopping;
   private volatile boolean hasHadTurn;
   private @Nullable Deadline goodbye;
+  private Duration respite = Duration.ZERO;
+
+  /** Until this has passed, a failure counts as a repeat of the last. */
+  private Deadline probation = Deadline.after(Duration.ZERO);
 
   DatasourceSupervisor(Shared shared, StoreContext context) {
     this.shared = shared;
@@ -87,6 +98,7 @@ final class DatasourceSupervisor {
 
   void beginStopping() {
     isStopping = true;
+    shared.catalog.wake();
   }
 
   void awaitStopped(Deadline deadline) throws InterruptedException {
@@ -105,7 +117,7 @@ final class DatasourceSupervisor {
           LOG.warn(
               "Cannot supervise datasource {}: {}",
               HengeException.quote(known.name()),
-              e.toString());
+              KafkaCalls.reason(e));
         }
         hasHadTurn = true;
         rest(known, Deadline.after(pause));
@@ -147,10 +159,7 @@ final class DatasourceSupervisor {
               || now.streams().size() != known.streams().size()
               || now.specs().size() != known.specs().size();
         };
-    // Stopping does not wake the catalog, hence the short waits.
-    while (!end.hasPassed() && !hasNews.test(shared.catalog.current())) {
-      shared.catalog.await(hasNews, Deadline.after(QUICK_INTERVAL));
-    }
+    shared.catalog.await(hasNews, end);
   }
 
   private boolean isOver(Catalog state) {
@@ -167,7 +176,13 @@ final class DatasourceSupervisor {
 
   /** Returns how long until the next look. */
   private Duration keepRunning(Datasource known) {
-    if (!context.forgetLeftoversIf(this::topicIsIntact)) {
+    AtomicReference<InputTopics.@Nullable InputTopic> described = new AtomicReference<>();
+    BooleanSupplier isIntact =
+        () -> {
+          described.set(shared.topics.describe(known.spec().topic()));
+          return !InputTopics.isGone(known, described.get());
+        };
+    if (!context.forgetLeftoversIf(isIntact)) {
       LOG.warn(
           "The topic {} has been deleted. Datasource {} keeps what it has read, and will read a new topic of that name from its start.",
           known.spec().topic(),
@@ -175,16 +190,18 @@ final class DatasourceSupervisor {
       append(new Change.CloseRequested(known.name(), known.generation(), List.of()));
       return Duration.ZERO;
     }
-    InputTopics.InputTopic topic = shared.topics.describe(known.spec().topic());
+    InputTopics.InputTopic topic = described.get();
     Datasource datasource =
         topic == null ? known : shared.topics.openStreams(known, topic, shared.catalog);
     if (datasource.streams().isEmpty() || datasource.generation() != known.generation()) {
       return QUICK_INTERVAL.multipliedBy(3);
     }
     if (application != null && (application.failure() != null || !application.suits(datasource))) {
-      stop(
-          new LiveRows.NotNow(
-              requireNonNullElse(application.failure(), "its application is restarting")));
+      String failure = application.failure();
+      stop(new LiveRows.NotNow(requireNonNullElse(failure, "its application is restarting")));
+      if (failure != null && !nextRespite().isZero()) {
+        return respite;
+      }
     }
     if (application == null) {
       shared.applications.growChangelog(datasource);
@@ -193,7 +210,23 @@ final class DatasourceSupervisor {
       shared.applications.fenceDeparted(datasource);
       return QUICK_INTERVAL.multipliedBy(5);
     }
-    return CHECK_INTERVAL;
+    // Supervisors that look at the same moment share a request to Kafka.
+    return CHECK_INTERVAL.minusMillis(System.currentTimeMillis() % CHECK_INTERVAL.toMillis());
+  }
+
+  /**
+   * A start is costly, and the other datasources would pay for one that fails at once each time.
+   */
+  private Duration nextRespite() {
+    respite =
+        probation.hasPassed()
+            ? Duration.ZERO
+            : Collections.min(
+                List.of(
+                    LONGEST_RESPITE,
+                    respite.isZero() ? Duration.ofSeconds(1) : respite.multipliedBy(2)));
+    probation = Deadline.after(respite.plus(LONGEST_RESPITE));
+    return respite;
   }
 
   private Duration close(Datasource known) {

@@ -11,12 +11,14 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 
 /** Gives Streams ordinary clients, except for its main consumer and its producers. */
-record StoreLedClients(InputControl input, BooleanSupplier topicIsIntact)
+record StoreLedClients(
+    InputControl input, BooleanSupplier topicIsIntact, BufferShare buffers, Lull lull)
     implements KafkaClientSupplier {
 
   @Override
   public Consumer<byte[], byte[]> getConsumer(Map<String, Object> settings) {
-    return new StoreLedConsumer(settings, input, new TopicWatch(topicIsIntact));
+    return new StoreLedConsumer(
+        settings, input, new TopicWatch(topicIsIntact), new PollBudget(buffers), lull);
   }
 
   @Override
@@ -26,7 +28,7 @@ record StoreLedClients(InputControl input, BooleanSupplier topicIsIntact)
 
   @Override
   public Producer<byte[], byte[]> getProducer(Map<String, Object> settings) {
-    return new StoreLedProducer(settings, input);
+    return new StoreLedProducer(settings, input, lull);
   }
 
   @Override

@@ -15,7 +15,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,10 +28,19 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
   private final InputControl input;
   private final TopicWatch watch;
   private final Batcher batcher = new Batcher();
+  private final PollBudget budget;
+  private final Lull lull;
   private final Set<TopicPartition> heldForThisPoll = new HashSet<>();
 
-  StoreLedConsumer(Map<String, Object> settings, InputControl input, TopicWatch watch) {
-    super(settings, watch, new ByteArrayDeserializer());
+  StoreLedConsumer(
+      Map<String, Object> settings,
+      InputControl input,
+      TopicWatch watch,
+      PollBudget budget,
+      Lull lull) {
+    super(settings, watch, budget);
+    this.budget = budget;
+    this.lull = lull;
     this.input = input;
     this.watch = watch;
   }
@@ -49,8 +57,12 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
       }
     }
     super.pause(heldForThisPoll);
+    budget.renew();
+    if (!pausedByStreams.isEmpty()) {
+      lull.interrupt(); // a task is being restored
+    }
     try {
-      return admit(super.poll(timeout));
+      return admit(super.poll(assignment().isEmpty() ? timeout : lull.stretch(timeout)));
     } catch (OffsetOutOfRangeException e) {
       if (watch.vouches()) {
         passGaps(e.offsetOutOfRangePartitions());
@@ -73,6 +85,7 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
   private ConsumerRecords<byte[], byte[]> admit(ConsumerRecords<byte[], byte[]> fetched) {
     boolean isTrusted = fetched.isEmpty() || watch.vouches();
     for (TopicPartition partition : fetched.partitions()) {
+      lull.interrupt();
       List<ConsumerRecord<byte[], byte[]>> records = fetched.records(partition);
       if (isTrusted) {
         input.of(partition.partition()).reportFetched(records.get(records.size() - 1).offset());

@@ -16,13 +16,15 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 /** The producer of a stream thread, with what Streams would send put right. */
 final class StoreLedProducer extends KafkaProducer<byte[], byte[]> {
   private final InputControl input;
+  private final Lull lull;
   private Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
   private Map<TopicPartition, OffsetAndMetadata> sent = Map.of();
   private boolean hasWritten;
 
-  StoreLedProducer(Map<String, Object> settings, InputControl input) {
+  StoreLedProducer(Map<String, Object> settings, InputControl input, Lull lull) {
     super(settings, new ByteArraySerializer(), new ByteArraySerializer());
     this.input = input;
+    this.lull = lull;
   }
 
   @Override
@@ -39,6 +41,7 @@ final class StoreLedProducer extends KafkaProducer<byte[], byte[]> {
   @Override
   public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
     hasWritten = true;
+    lull.interrupt();
     return super.send(
         new ProducerRecord<>(
             record.topic(), record.partition(), record.key(), record.value(), record.headers()),

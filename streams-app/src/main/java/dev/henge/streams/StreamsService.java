@@ -22,13 +22,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 
 /**
@@ -50,13 +51,12 @@ public final class StreamsService implements LiveRows, AutoCloseable {
   private static final Duration LONGEST_STOP = Duration.ofSeconds(30);
 
   private final DatasourceSupervisor.Shared shared;
-  private final StoreContext.Shared stores;
+  private final Supplier<StoreContext.Shared> stores;
   private final PeerListener listener;
   private volatile boolean hasSettled;
   private final Map<Long, DatasourceSupervisor> byGeneration = new ConcurrentHashMap<>();
-  private final ExecutorService builder =
-      Executors.newFixedThreadPool(
-          Math.min(4, Runtime.getRuntime().availableProcessors()), Threads.daemons("henge-seal"));
+  private final SealBuilders builders =
+      new SealBuilders(Math.min(4, Runtime.getRuntime().availableProcessors()));
   private final ScheduledExecutorService reconciler =
       Executors.newSingleThreadScheduledExecutor(Threads.daemons("henge-streams"));
 
@@ -68,7 +68,9 @@ public final class StreamsService implements LiveRows, AutoCloseable {
     Path spool = Files.createDirectories(folder.resolve("spool"));
     listener = new PeerListener(settings, host);
     stores =
-        new StoreContext.Shared(catalog::current, catalog::kept, decoders, spool, builder, memory);
+        () ->
+            new StoreContext.Shared(
+                catalog::current, catalog::kept, decoders, spool, builders.newQueue(), memory);
     InputTopics topics = new InputTopics(installation);
     shared =
         new DatasourceSupervisor.Shared(
@@ -76,8 +78,10 @@ public final class StreamsService implements LiveRows, AutoCloseable {
             catalog,
             topics,
             new ApplicationTopics(installation, topics, Admin.create(installation.kafka())),
+            new BufferShare(Runtime.getRuntime().maxMemory()),
             host,
-            folder.resolve("state"),
+            // Applications that start together would race to make it.
+            Files.createDirectories(folder.resolve("state")),
             instanceId(folder),
             settings.get(Takeover.SESSION));
   }
@@ -129,13 +133,23 @@ public final class StreamsService implements LiveRows, AutoCloseable {
   /** Only a catalog that can no longer be read makes this fail, which rightly ends the schedule. */
   private void reconcile() {
     byGeneration.values().removeIf(DatasourceSupervisor::isFinished);
-    for (Datasource datasource : shared.catalog().current().datasources().values()) {
-      if (datasource.reading().hasStores()
-          && !byGeneration.containsKey(datasource.generation())
+    List<Datasource> reading =
+        shared.catalog().current().datasources().values().stream()
+            .filter(datasource -> datasource.reading().hasStores())
+            .toList();
+    shared
+        .buffers()
+        .divideAmong(
+            reading.stream()
+                .filter(datasource -> datasource.spec().host().equals(shared.host()))
+                .mapToInt(DatasourceApplication::threadCount)
+                .sum());
+    for (Datasource datasource : reading) {
+      if (!byGeneration.containsKey(datasource.generation())
           && (datasource.spec().host().equals(shared.host()) || mustStandIn(datasource))) {
         byGeneration.put(
             datasource.generation(),
-            new DatasourceSupervisor(shared, new StoreContext(stores, datasource)));
+            new DatasourceSupervisor(shared, new StoreContext(stores.get(), datasource)));
       }
     }
     if (!hasSettled) {
@@ -180,7 +194,7 @@ public final class StreamsService implements LiveRows, AutoCloseable {
       Thread.currentThread().interrupt();
     }
     listener.close();
-    builder.shutdownNow();
+    builders.close();
     shared.applications().admin().close(Duration.ZERO);
     shared.topics().close();
   }

@@ -6,6 +6,7 @@ import dev.henge.cli.harness.Datasource;
 import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.Kafka;
 import dev.henge.cli.harness.NumberedEvents;
+import dev.henge.cli.harness.Patience;
 import dev.henge.cli.harness.Role;
 import dev.henge.coordination.Parts;
 import java.io.IOException;
@@ -15,12 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
-import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.acl.AclPermissionType;
-import org.apache.kafka.common.resource.PatternType;
-import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,7 +58,7 @@ class SecuredKafkaCheck {
     try (Parts parts = new Parts()) {
       parts.adopt(broker(address, listeners.address(listeners.claim(0, "controller")), keystore));
       kafka.createTopic("events", 2);
-      kafka.admin(admin -> admin.createAcls(acls()).all());
+      Acls.grant(kafka, Acls.documented());
       Role streams = parts.adopt(Role.start("streams", folder.resolve("a"), settings + fromFile));
       Role server = parts.adopt(queryServer("b", settings.toString(), "of-henge"));
       Role stranger = parts.adopt(queryServer("c", settings.toString(), "not-the-password"));
@@ -81,28 +77,49 @@ class SecuredKafkaCheck {
       assertThat(stranger.command().errors())
           .contains("Authentication failed")
           .doesNotContain("not-the-password");
+
+      Role trespasser = parts.adopt(queryServer("e", settings + "topic.prefix=other", "of-henge"));
+      assertExplainsMissingAcls(kafka, datasource.server());
+      assertThat(trespasser.command().awaitExit()).isOne();
+      assertThat(trespasser.command().errors())
+          .contains("other-", "All on topics with Henge's topic.prefix");
     }
+  }
+
+  private static void assertExplainsMissingAcls(Kafka kafka, DevServer server) throws Exception {
+    kafka.createTopic("hidden", 1);
+    kafka.send("hidden", NumberedEvents.range(1, 10));
+    Datasource hidden = new Datasource(server, "hidden");
+    assertThat(
+            server
+                .http()
+                .post(Datasource.SUPERVISORS, hidden.spec("hidden", 100).toString())
+                .failure(503))
+        .contains("the topic hidden", "Read on the topics of specs");
+
+    Acls.grant(kafka, Acls.of("allow User:henge --operation Describe --topic hidden"));
+    List<AclBinding> transactions =
+        Acls.documented().stream()
+            .filter(acl -> acl.pattern().resourceType() == ResourceType.TRANSACTIONAL_ID)
+            .toList();
+    kafka.admin(
+        admin -> admin.deleteAcls(transactions.stream().map(AclBinding::toFilter).toList()).all());
+    awaitProblem(hidden.read("hidden"), "Write on transactional ids");
+    Acls.grant(kafka, transactions);
+    awaitProblem(hidden, "Read on the topics of specs");
+    Acls.grant(kafka, Acls.of("allow User:henge --operation Read --topic hidden"));
+    hidden.awaitRead(10);
+  }
+
+  private static void awaitProblem(Datasource datasource, String advice) {
+    Patience.await("the status to advise " + advice)
+        .untilAsserted(() -> assertThat(datasource.describe().toString()).contains(advice));
   }
 
   private Role queryServer(String name, String settings, String password) throws IOException {
     Map<String, String> login =
         Map.of("HENGE_KAFKA_SASL_JAAS_CONFIG", LOGIN.formatted("henge", password) + ";");
     return Role.start("query-server", folder.resolve(name), settings, login);
-  }
-
-  private static List<AclBinding> acls() {
-    return List.of(
-        allow(AclOperation.ALL, ResourceType.TOPIC, "henge-", PatternType.PREFIXED),
-        allow(AclOperation.ALL, ResourceType.GROUP, "henge-", PatternType.PREFIXED),
-        allow(AclOperation.WRITE, ResourceType.TRANSACTIONAL_ID, "henge-", PatternType.PREFIXED),
-        allow(AclOperation.READ, ResourceType.TOPIC, "events", PatternType.LITERAL));
-  }
-
-  private static AclBinding allow(
-      AclOperation operation, ResourceType type, String name, PatternType pattern) {
-    return new AclBinding(
-        new ResourcePattern(type, name, pattern),
-        new AccessControlEntry("User:henge", "*", operation, AclPermissionType.ALLOW));
   }
 
   private EmbeddedBroker broker(String address, String controller, String keystore)

@@ -1,0 +1,32 @@
+package dev.henge.streams;
+
+import org.apache.kafka.common.errors.SerializationException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/**
+ * Ends a poll once its values have reached a size. Kafka limits a fetch in compressed bytes and a
+ * poll in records, so neither bounds the heap that large events take. When a deserializer fails, a
+ * consumer returns the records that it has, and starts its next poll with the one that failed.
+ */
+final class PollBudget extends ByteArrayDeserializer {
+  private final BufferShare share;
+  private long remainingBytes;
+
+  PollBudget(BufferShare share) {
+    this.share = share;
+  }
+
+  /** Call it before each poll. The first record always passes, so the poll itself never fails. */
+  void renew() {
+    remainingBytes = share.bytes();
+  }
+
+  @Override
+  public byte[] deserialize(String topic, byte[] value) {
+    if (remainingBytes <= 0) {
+      throw new SerializationException("This record is left for the next poll.");
+    }
+    remainingBytes -= value.length;
+    return value;
+  }
+}

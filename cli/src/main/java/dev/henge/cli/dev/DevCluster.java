@@ -54,11 +54,14 @@ public final class DevCluster {
   private final String bootstrapServers;
   private final Installation installation;
   private final Settings configured;
-  private final Lifetime lifetime = new Lifetime();
+  private final Lifetime lifetime;
 
   private DevCluster(DevOptions options) throws IOException {
     this.options = options;
-    configured = options.configFile == null ? Settings.NONE : Settings.read(options.configFile);
+    configured = (options.configFile == null ? Settings.NONE : Settings.read(options.configFile))
+                .withDefault(HttpServer.NOTICE_SECONDS.name(), "0")
+                .withDefault(HttpServer.GRACE_SECONDS.name(), "0");
+    lifetime = new Lifetime(configured);
     for (Setting<?> setting : ONLY_FOR_ROLES) {
       if (configured.has(setting)) {
         throw new HengeException(
@@ -167,10 +170,7 @@ public final class DevCluster {
     HttpServer http =
         new HttpServer(
             listeners.host(),
-            port,
-            configured
-                .withDefault(HttpServer.NOTICE_SECONDS.name(), "0")
-                .withDefault(HttpServer.GRACE_SECONDS.name(), "0"));
+            port, configured);
     if (options.bootstrapServers == null) {
       adopt(broker(folder, bootstrapServers, listeners));
     }

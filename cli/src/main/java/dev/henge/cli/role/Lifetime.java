@@ -1,5 +1,11 @@
 package dev.henge.cli.role;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import dev.henge.server.HttpServer;
+import dev.henge.settings.Settings;
+import dev.henge.thread.Threads;
+import com.google.common.base.Throwables;
 import dev.henge.coordination.Parts;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
@@ -11,10 +17,25 @@ public final class Lifetime {
     void run() throws IOException, InterruptedException;
   }
 
+  /** Beyond the time that requests are given. Each of Henge's own parts takes less. */
+  private static final Duration LONGEST_STOP = Duration.ofSeconds(45);
+
+  private final Duration patience;
   private final Parts parts = new Parts();
   private final CountDownLatch stopped = new CountDownLatch(1);
   private volatile boolean isStarting = true;
   private volatile boolean isStopping;
+
+  public Lifetime(Settings settings) {
+    this(
+        LONGEST_STOP
+            .plusSeconds(settings.get(HttpServer.NOTICE_SECONDS))
+            .plusSeconds(settings.get(HttpServer.GRACE_SECONDS)));
+  }
+
+  Lifetime(Duration patience) {
+    this.patience = patience;
+  }
 
   public Parts parts() {
     return parts;
@@ -41,11 +62,28 @@ public final class Lifetime {
 
   private void stop() {
     isStopping = true;
+    Thread stopping = Thread.currentThread();
+    Threads.daemons("henge-stop-limit").newThread(() -> haltIfLate(stopping)).start();
     // Closing a part would fail, noisily, the one that is starting on top of it. So the process
     // then ends as in a crash, from which every role recovers.
     if (!isStarting) {
       parts.close();
       stopped.countDown();
     }
+  }
+
+  /**
+   * Kafka's broker and Connect's worker wait for minutes on threads that do not end, and the JVM
+   * waits for every shutdown hook, Connect's too, and ignores a second Ctrl-C meanwhile.
+   */
+  private void haltIfLate(Thread stopping) {
+    Uninterruptibles.sleepUninterruptibly(patience);
+    Throwable place = new Throwable("Where it was waiting");
+    place.setStackTrace(stopping.getStackTrace());
+    // The log has a shutdown hook of its own, which may have closed it by now.
+    System.err.printf(
+        "Henge did not stop within %d s, and ends now. The next start recovers as after a crash.%n%s",
+        patience.toSeconds(), Throwables.getStackTraceAsString(place));
+    Runtime.getRuntime().halt(1);
   }
 }

@@ -66,7 +66,7 @@ public abstract class RoleCommand implements Callable<Integer> {
     HttpServer http = new HttpServer(host, settings.get(PORT), settings);
     Path folder =
         Path.of(settings.get(InstallationSettings.DATA_FOLDER), folderName).toAbsolutePath();
-    Lifetime lifetime = new Lifetime();
+    Lifetime lifetime = new Lifetime(settings);
     lifetime.run(
         () -> {
           lifetime.parts().lock(folder, InstallationSettings.DATA_FOLDER.name());

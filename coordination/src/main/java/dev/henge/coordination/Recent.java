@@ -18,10 +18,11 @@ public final class Recent<T> {
   private static final Logger LOG = LoggerFactory.getLogger(Recent.class);
   private static final long RENEW_NANOS = Duration.ofMillis(500).toNanos();
   private static final long STALE_NANOS = Duration.ofSeconds(3).toNanos();
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  
 
   private final Supplier<T> question;
   private final Executor executor;
+  private final Duration patience;
   private volatile T value;
   private volatile long answeredNanos = System.nanoTime() - STALE_NANOS;
   private volatile String trouble = "";
@@ -29,7 +30,13 @@ public final class Recent<T> {
   private Future<?> renewal = CompletableFuture.completedFuture(null);
 
   public Recent(T initial, Supplier<T> question, Executor executor) {
+    this(initial, question, executor, Duration.ofSeconds(1));
+  }
+
+  /** {@code patience} is how long a question is waited for when the last answer is stale. */
+  public Recent(T initial, Supplier<T> question, Executor executor, Duration patience) {
     value = initial;
+    this.patience = patience;
     this.question = question;
     this.executor = executor;
   }
@@ -44,7 +51,7 @@ public final class Recent<T> {
         renewal = CompletableFuture.runAsync(this::renew, executor);
       }
       pending = renewal;
-      patienceNanos = askedNanos + PATIENCE.toNanos() - now;
+      patienceNanos = askedNanos + patience.toNanos() - now;
     }
     if (now - answeredNanos >= STALE_NANOS) {
       Threads.await(pending, Duration.ofNanos(patienceNanos));

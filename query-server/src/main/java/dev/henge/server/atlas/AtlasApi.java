@@ -46,6 +46,7 @@ public final class AtlasApi implements Feature {
 
   private final Admission admission;
   private final Function<Deadline, Database> databases;
+  private final Runnable closing;
 
   private record Reply(String contentType, byte[] body) {}
 
@@ -58,10 +59,15 @@ public final class AtlasApi implements Feature {
   }
 
   private AtlasApi(Services services, Lags lags) {
-    this(services.admission(), deadline -> open(services, lags, deadline));
+    this(services.admission(), deadline -> open(services, lags, deadline), lags::close);
   }
 
   AtlasApi(Admission admission, Function<Deadline, Database> databases) {
+    this(admission, databases, () -> {});
+  }
+
+  private AtlasApi(Admission admission, Function<Deadline, Database> databases, Runnable closing) {
+    this.closing = closing;
     this.admission = admission;
     this.databases = databases;
   }
@@ -81,6 +87,11 @@ public final class AtlasApi implements Feature {
     routes.get("/api/v1/graph", handler(AtlasApi::graph), Access.READER);
     routes.get("/api/v1/tags", handler(AtlasApi::tags), Access.READER);
     routes.get("/api/v1/tags/{key}", handler(AtlasApi::tags), Access.READER);
+  }
+
+  @Override
+  public void close() {
+    closing.run();
   }
 
   /** Atlas's clients expect its own form of an error. */

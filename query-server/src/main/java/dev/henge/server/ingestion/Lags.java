@@ -1,35 +1,79 @@
 package dev.henge.server.ingestion;
 
+import java.util.concurrent.atomic.AtomicLong;
 import com.google.common.cache.CacheBuilder;
-import dev.henge.server.api.Services;
 import dev.henge.time.Deadline;
 import java.time.Duration;
+import dev.henge.error.ErrorCode;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import dev.henge.error.HengeException;
+import java.util.function.LongSupplier;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
+import dev.henge.coordination.Recent;
+import dev.henge.server.api.Services;
+import dev.henge.thread.Threads;
+import java.util.function.ToLongFunction;
 
-/** How far datasources are behind their topics. Kafka is asked at most once a second for each. */
-public final class Lags {
-  private final Services services;
-  private final Map<String, Long> recent =
+/**
+ * How far datasources are behind their topics. Each lag is counted from the last answer that Kafka
+ * gave, so it grows while there is none, as a real one would.
+ */
+public final class Lags implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final long UNKNOWN = Long.MIN_VALUE;
+
+  private final ToLongFunction<String> ageOfOldestUnread;
+  private final LongSupplier clock;
+  private final ExecutorService asking =
+      Executors.newCachedThreadPool(Threads.daemons("henge-atlas-lag"));
+
+  /** For each datasource, the time before which every record has been read. */
+  private final Map<String, Recent<Long>> readUntil =
       CacheBuilder.newBuilder()
-          .expireAfterWrite(Duration.ofSeconds(1))
-          .<String, Long>build()
+          .expireAfterAccess(Duration.ofDays(1))
+          .<String, Recent<Long>>build()
           .asMap();
 
   public Lags(Services services) {
-    this.services = services;
+    this(
+        name ->
+            Progress.await(services, name).backlogs(services, problem -> {}).values().stream()
+                .mapToLong(Backlog::ageMillis)
+                .reduce(0, Math::max),
+        System::currentTimeMillis);
   }
 
-  /** The age of the oldest record that any partition has yet to read; zero if there is none. */
+  Lags(ToLongFunction<String> ageOfOldestUnread, LongSupplier clock) {
+    this.ageOfOldestUnread = ageOfOldestUnread;
+    this.clock = clock;
+  }
+
+  /** The greatest age that an unread record may have. It fails if Kafka has never said. */
   public Duration of(String datasource, Deadline deadline) {
-    AtomicLong millis = new AtomicLong(recent.getOrDefault(datasource, -1L));
-    if (millis.get() < 0) {
-      deadline.oversight().idle(() -> millis.set(recent.computeIfAbsent(datasource, this::ask)));
+    Recent<Long> recent =
+        readUntil.computeIfAbsent(
+            datasource, name -> new Recent<>(UNKNOWN, () -> ask(name), asking, PATIENCE));
+    AtomicLong millis = new AtomicLong();
+    deadline.oversight().idle(() -> millis.set(recent.get()));
+    if (millis.get() == UNKNOWN) {
+      throw new HengeException(
+          ErrorCode.UNAVAILABLE,
+          "It is unknown how much of its topic the datasource %s has read, and so which steps are finished. %s"
+              .formatted(
+                  HengeException.quote(datasource),
+                  recent.trouble().isEmpty() ? "Kafka does not answer." : recent.trouble()));
     }
-    return Duration.ofMillis(millis.get());
+    return Duration.ofMillis(Math.max(0, clock.getAsLong() - millis.get()));
   }
 
   private long ask(String datasource) {
-    return Math.round(new StatusReader(services).read(datasource).lag().seconds() * 1_000);
+    long age = ageOfOldestUnread.applyAsLong(datasource);
+    return clock.getAsLong() - age;
+  }
+
+  @Override
+  public void close() {
+    asking.shutdownNow();
   }
 }

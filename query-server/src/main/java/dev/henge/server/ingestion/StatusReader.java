@@ -1,73 +1,80 @@
 package dev.henge.server.ingestion;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import dev.henge.catalog.Contents;
 import dev.henge.catalog.Datasource;
+import dev.henge.time.Deadline;
+import java.time.Duration;
+import dev.henge.error.HengeException;
 import dev.henge.catalog.Ledger;
+import java.util.List;
+import com.google.common.collect.Lists;
 import dev.henge.catalog.LiveRows;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import dev.henge.catalog.OffsetRange;
 import dev.henge.catalog.Reading;
 import dev.henge.catalog.Replay;
-import dev.henge.catalog.StreamId;
+import dev.henge.server.api.Services;
+import java.util.stream.Stream;
 import dev.henge.catalog.StreamState;
 import dev.henge.column.Table;
-import dev.henge.coordination.InputTopics;
-import dev.henge.error.HengeException;
-import dev.henge.server.api.Services;
-import dev.henge.server.data.DataGatherer;
-import dev.henge.time.Deadline;
 import dev.henge.time.Timestamps;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 /** Puts a status together from the catalog, the streams' owners and the topic, whichever answer. */
 record StatusReader(Services services) {
-  /** A status is most needed when a query would wait in vain. */
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
-
-  private record Reached(
-      Datasource datasource, Map<Integer, LiveRows.Rows> live, List<String> problems) {}
 
   Status read(String name) {
-    Reached reached;
+    List<String> problems = new ArrayList<>();
+    Progress progress;
     try {
-      DataGatherer.Pinned pinned = services.data().pin(name, Deadline.after(PATIENCE));
-      reached = new Reached(pinned.datasource(), pinned.live(), new ArrayList<>());
+      progress = Progress.await(services, name);
     } catch (HengeException e) {
-      reached = askOnce(services.catalog().current().require(name));
+      progress = askOnce(services.catalog().current().require(name), problems);
     }
     Map<Integer, Backlog> backlogs = Map.of();
     try {
-      backlogs = backlogs(reached);
+      backlogs = progress.backlogs(services, problems::add);
     } catch (HengeException e) {
-      reached.problems.add("The lag is unknown. " + e.getMessage());
+      problems.add("The lag is unknown. " + e.getMessage());
     }
-    return assemble(reached, backlogs);
+    return assemble(progress, backlogs, problems);
   }
 
   /** The same without waiting for anybody, and without the lag. */
   Status glance(Datasource datasource) {
-    return assemble(askOnce(datasource), Map.of());
+    List<String> problems = new ArrayList<>();
+    return assemble(askOnce(datasource, problems), Map.of(), problems);
   }
 
-  private Reached askOnce(Datasource datasource) {
-    Reached reached = new Reached(datasource, new TreeMap<>(), new ArrayList<>());
+  boolean isHealthy(Datasource datasource) {
+    List<String> problems = new ArrayList<>(glance(datasource).problems());
+    if (datasource.reading().mode() == Reading.Mode.SUSPENDED) {
+      // It has no application that would notice the loss of its topic.
+      try {
+        new Progress(datasource, Map.of()).topic(services, problems::add);
+      } catch (HengeException e) {
+        return false;
+      }
+    }
+    return problems.isEmpty();
+  }
+
+  private Progress askOnce(Datasource datasource, List<String> problems) {
+    Map<Integer, LiveRows.Rows> live = new TreeMap<>();
     Map<Integer, LiveRows.Answer> answers =
         services.data().liveRows().read(datasource, Deadline.after(Duration.ofSeconds(2)));
     for (StreamState stream : datasource.liveStreams()) {
       int partition = stream.id().partition();
       LiveRows.Answer answer = requireNonNull(answers.get(partition));
       if (answer instanceof LiveRows.Rows rows) {
-        reached.live.put(partition, rows);
+        live.put(partition, rows);
       } else {
-        reached.problems.add(
+        problems.add(
             "Partition %d is counted only as far as it is published: %s."
                 .formatted(
                     partition,
@@ -76,91 +83,33 @@ record StatusReader(Services services) {
                         : ((LiveRows.Stopped) answer).reason()));
       }
     }
-    return reached;
+    return new Progress(datasource, live);
   }
 
-  private Map<Integer, Backlog> backlogs(Reached reached) {
-    Datasource datasource = reached.datasource;
-    if (datasource.reading().mode() == Reading.Mode.TERMINATED) {
-      return Map.of();
-    }
-    InputTopics.InputTopic topic = services.topics().describe(datasource.spec().topic());
-    if (InputTopics.isGone(datasource, topic)) {
-      // One that is suspended finds this out for itself only when it is resumed.
-      reached.problems.add(
-          "The topic has been deleted%s, and any records beyond the offsets read went with it."
-              .formatted(topic == null ? "" : " and created again"));
-      return Map.of();
-    }
-    if (topic == null) {
-      return Map.of();
-    }
-    Map<Integer, Long> offsets = new TreeMap<>();
-    datasource
-        .streams()
-        .forEach((partition, stream) -> offsets.put(partition, readOffset(reached, stream)));
-    return Backlog.of(services.installation(), services.topics(), topic, offsets);
-  }
-
-  private Status assemble(Reached reached, Map<Integer, Backlog> backlogs) {
-    Datasource datasource = reached.datasource;
-    Ledger total = Ledger.ZERO;
-    List<String> losses = new ArrayList<>();
-    List<Status.DeletedPartition> deleted = new ArrayList<>();
-    List<Status.Reject> rejects = new ArrayList<>();
-    for (StreamState stream : datasource.reading().former()) {
-      total = total.plus(stream.ledger());
-      StreamId id = stream.id();
-      deleted.add(
-          new Status.DeletedPartition(
-              id.topicId(),
-              id.partition(),
-              stream.watermark(),
-              Status.Outcomes.of(stream.ledger().records())));
-      losses.add(
-          "The topic with id %s was deleted when partition %d had been read up to offset %d. Any later records went with it."
-              .formatted(id.topicId(), id.partition(), stream.watermark()));
-    }
-    List<Status.Partition> partitions = new ArrayList<>();
-    for (StreamState stream : datasource.streams().values()) {
-      int number = stream.id().partition();
-      LiveRows.Rows live = reached.live.get(number);
-      Ledger ledger = stream.ledger().plus(live == null ? Ledger.ZERO : live.ledger());
-      total = total.plus(ledger);
-      partitions.add(partition(stream, readOffset(reached, stream), ledger, backlogs.get(number)));
-      if (live != null && !live.obstacle().isEmpty()) {
-        reached.problems.add("Partition %d: %s".formatted(number, live.obstacle()));
-      }
-      for (OffsetRange gap : ledger.gaps()) {
-        losses.add(
-            "Partition %d deleted offsets %d to %d before they were read."
-                .formatted(number, gap.start(), gap.end() - 1));
-      }
-      for (Ledger.Reject reject : Lists.reverse(ledger.rejects())) {
-        rejects.add(
-            new Status.Reject(
-                number,
-                reject.offset(),
-                Timestamps.format(reject.readMillis()),
-                reject.reason(),
-                reject.excerpt()));
-      }
-    }
+  private Status assemble(
+      Progress progress, Map<Integer, Backlog> backlogs, List<String> problems) {
+    Datasource datasource = progress.datasource();
+    Collection<StreamState> streams = datasource.streams().values();
+    Collection<StreamState> former = datasource.reading().former();
+    Ledger total =
+        Stream.concat(former.stream().map(StreamState::ledger), streams.stream().map(progress::ledger))
+            .reduce(Ledger.ZERO, Ledger::plus);
+    List<Status.Partition> partitions =
+        streams.stream()
+            .map(stream -> partition(progress, stream, backlogs.get(stream.id().partition())))
+            .toList();
+    Collection<LiveRows.Rows> live = progress.live().values();
     long liveRows =
-        reached.live.values().stream()
-            .flatMap(rows -> rows.tables().stream())
-            .mapToLong(Table::rowCount)
-            .sum();
-    long liveEvents =
-        reached.live.values().stream().mapToLong(rows -> rows.ledger().events().stored()).sum();
+        live.stream().flatMap(rows -> rows.tables().stream()).mapToLong(Table::rowCount).sum();
+    long liveEvents = live.stream().mapToLong(rows -> rows.ledger().events().stored()).sum();
     Contents contents = datasource.contents();
     return new Status(
         datasource.name(),
         datasource.specs().isEmpty() ? null : datasource.spec().topic(),
         datasource.specs().size(),
         state(datasource.reading()),
-        reached.problems,
-        losses,
+        Stream.concat(problems.stream(), obstacles(progress)).toList(),
+        losses(former, partitions),
         Status.Outcomes.of(total.records()),
         Status.Outcomes.of(total.events()),
         datasource.replays().stream().mapToLong(Replay::stored).sum(),
@@ -169,16 +118,13 @@ record StatusReader(Services services) {
         liveRows,
         (double) (contents.events() + liveEvents) / Math.max(1, contents.rows() + liveRows),
         services.installation().deadLetterTopic(),
-        rejects.stream()
-            .sorted(Comparator.comparing(Status.Reject::time).reversed())
-            .limit(2 * Ledger.MAX_EXAMPLES)
-            .toList(),
+        rejects(progress),
         partitions,
-        deleted);
+        former.stream().map(StatusReader::deleted).toList());
   }
 
   private static Status.Partition partition(
-      StreamState stream, long readOffset, Ledger ledger, @Nullable Backlog backlog) {
+      Progress progress, StreamState stream, @Nullable Backlog backlog) {
     Status.Lag lag = Status.Lag.NONE;
     if (backlog != null && backlog.first() < backlog.end()) {
       OffsetRange unread = new OffsetRange(backlog.first(), backlog.end());
@@ -189,6 +135,8 @@ record StatusReader(Services services) {
                   - stream.counted().stream().mapToLong(unread::overlap).sum(),
               backlog.ageMillis() / 1e3);
     }
+    long readOffset = progress.readOffset(stream);
+    Ledger ledger = progress.ledger(stream);
     return new Status.Partition(
         stream.id().partition(),
         stream.watermark(),
@@ -200,9 +148,56 @@ record StatusReader(Services services) {
         ledger.gaps());
   }
 
-  private static long readOffset(Reached reached, StreamState stream) {
-    LiveRows.Rows live = reached.live.get(stream.id().partition());
-    return live == null ? stream.watermark() : live.endOffset();
+  private static Status.DeletedPartition deleted(StreamState stream) {
+    return new Status.DeletedPartition(
+        stream.id().topicId(),
+        stream.id().partition(),
+        stream.watermark(),
+        Status.Outcomes.of(stream.ledger().records()));
+  }
+
+  private static Stream<String> obstacles(Progress progress) {
+    return progress.live().entrySet().stream()
+        .filter(live -> !live.getValue().obstacle().isEmpty())
+        .map(live -> "Partition %d: %s".formatted(live.getKey(), live.getValue().obstacle()));
+  }
+
+  private static List<String> losses(
+      Collection<StreamState> former, List<Status.Partition> partitions) {
+    List<String> losses = new ArrayList<>();
+    for (StreamState stream : former) {
+      losses.add(
+          "The topic with id %s was deleted when partition %d had been read up to offset %d. Any later records went with it."
+              .formatted(stream.id().topicId(), stream.id().partition(), stream.watermark()));
+    }
+    for (Status.Partition partition : partitions) {
+      for (OffsetRange gap : partition.gaps()) {
+        losses.add(
+            "Partition %d deleted offsets %d to %d before they were read."
+                .formatted(partition.partition(), gap.start(), gap.end() - 1));
+      }
+    }
+    return losses;
+  }
+
+  /** The latest of all partitions, newest first. */
+  private static List<Status.Reject> rejects(Progress progress) {
+    List<Status.Reject> rejects = new ArrayList<>();
+    for (StreamState stream : progress.datasource().streams().values()) {
+      for (Ledger.Reject reject : Lists.reverse(progress.ledger(stream).rejects())) {
+        rejects.add(
+            new Status.Reject(
+                stream.id().partition(),
+                reject.offset(),
+                Timestamps.format(reject.readMillis()),
+                reject.reason(),
+                reject.excerpt()));
+      }
+    }
+    return rejects.stream()
+        .sorted(Comparator.comparing(Status.Reject::time).reversed())
+        .limit(2 * Ledger.MAX_EXAMPLES)
+        .toList();
   }
 
   private static Status.State state(Reading reading) {

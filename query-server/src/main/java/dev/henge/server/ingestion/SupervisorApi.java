@@ -92,7 +92,7 @@ public final class SupervisorApi implements Feature {
   }
 
   private Object health(Context request) {
-    boolean isHealthy = statuses.glance(supervised(request)).problems().isEmpty();
+    boolean isHealthy = statuses.isHealthy(supervised(request));
     request.status(isHealthy ? 200 : 503);
     return Map.of("healthy", isHealthy);
   }

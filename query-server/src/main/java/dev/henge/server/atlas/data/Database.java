@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * What one request may read, as it is at one moment.
  *
  * @param sources must give one view of a datasource however often it is asked
- * @param lag how long the oldest unread record of a datasource's topic has waited
+ * @param lag how long the oldest unread record of a datasource's topic may have waited
  * @param nowMillis the time up to which events are taken to have arrived
  */
 public record Database(

@@ -1,0 +1,82 @@
+package dev.henge.cli;
+
+import java.util.ArrayList;
+import dev.henge.cli.harness.Datasource;
+import dev.henge.cli.harness.DevServer;
+import dev.henge.cli.harness.Http;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.stream.LongStream;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Path;
+import dev.henge.cli.harness.Patience;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** One Henge lends its broker to another, and then freezes. */
+class AtlasOutageCheck {
+  @Test
+  void stepsSinceKafkaLastAnsweredHaveNoValue(@TempDir Path folder) throws Exception {
+    try (DevServer host = new DevServer(folder.resolve("host")).start();
+        DevServer guest =
+            new DevServer(
+                    folder.resolve("guest"),
+                    "--bootstrap-servers=" + host.kafka().bootstrapServers(),
+                    "--topic-prefix=guest")
+                .start()) {
+      // With rows ahead of the clock, a step that is taken for finished has a value.
+      long first = System.currentTimeMillis() / 1_000 * 1_000 - 60_000;
+      host.kafka().createTopic("ticks", 1);
+      host.kafka()
+          .send(
+              "ticks",
+              LongStream.range(0, 600)
+                  .mapToObj(second -> "{\"time\": %d}".formatted(first + 1_000 * second))
+                  .toList());
+      for (String name : List.of("asked", "unasked")) {
+        Datasource datasource = new Datasource(guest, name);
+        ObjectNode spec = datasource.spec("ticks", 1_000_000);
+        spec.withObject("/spec/dataSchema/granularitySpec").put("queryGranularity", "second");
+        datasource.post(spec).awaitRead(600);
+      }
+      Patience.await("a graph of every step")
+          .untilAsserted(
+              () -> assertThat(graph(guest, "asked", first).success().get("notices")).isEmpty());
+
+      host.command().signal("STOP");
+      try {
+        long frozen = System.currentTimeMillis();
+        Patience.await("steps to end meanwhile")
+            .until(() -> System.currentTimeMillis() > frozen + 8_000);
+        JsonNode reply = graph(guest, "asked", first).success();
+        assertThat(reply.at("/notices/0").asText()).contains("Kafka does not answer");
+        List<String> values = new ArrayList<>();
+        reply.get("values").forEach(point -> values.add(point.get(0).asText()));
+        int before = (int) ((frozen - first) / 1_000);
+        assertThat(values.subList(0, 50)).containsOnly("1.0");
+        assertThat(values.subList(before + 1, values.size())).containsOnly("NaN");
+
+        Http.Reply unknown = graph(guest, "unasked", first);
+        assertThat(unknown.status()).isEqualTo(503);
+        assertThat(unknown.body().toString()).contains("which steps are finished");
+      } finally {
+        host.command().signal("CONT");
+      }
+      Patience.await("the steps to come back")
+          .untilAsserted(
+              () ->
+                  assertThat(graph(guest, "asked", first).success().toString())
+                      .doesNotContain("NaN"));
+    }
+  }
+
+  private static Http.Reply graph(DevServer server, String datasource, long start)
+      throws Exception {
+    return server
+        .http()
+        .get(
+            "/api/v1/graph?format=json&q=name,count,:eq,nf.datasource,%s,:eq,:and&s=%d"
+                .formatted(datasource, start));
+  }
+}

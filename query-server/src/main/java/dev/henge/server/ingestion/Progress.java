@@ -1,0 +1,72 @@
+package dev.henge.server.ingestion;
+
+import java.util.function.Consumer;
+import dev.henge.server.data.DataGatherer;
+import dev.henge.catalog.Datasource;
+import dev.henge.time.Deadline;
+import java.time.Duration;
+import dev.henge.coordination.InputTopics;
+import dev.henge.catalog.Ledger;
+import dev.henge.catalog.LiveRows;
+import java.util.Map;
+import com.google.common.collect.Maps;
+import org.jspecify.annotations.Nullable;
+import dev.henge.catalog.Reading;
+import dev.henge.server.api.Services;
+import dev.henge.catalog.StreamState;
+
+/**
+ * How far a datasource has read.
+ *
+ * @param live by partition, for those whose owners answered
+ */
+record Progress(Datasource datasource, Map<Integer, LiveRows.Rows> live) {
+
+  /** Those who ask how far it is do so most when a query would wait in vain. */
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  /** Fails unless every partition's owner answers. */
+  static Progress await(Services services, String name) {
+    DataGatherer.Pinned pinned = services.data().pin(name, Deadline.after(PATIENCE));
+    return new Progress(pinned.datasource(), pinned.live());
+  }
+
+  long readOffset(StreamState stream) {
+    LiveRows.Rows rows = live.get(stream.id().partition());
+    return rows == null ? stream.watermark() : rows.endOffset();
+  }
+
+  Ledger ledger(StreamState stream) {
+    LiveRows.Rows rows = live.get(stream.id().partition());
+    return stream.ledger().plus(rows == null ? Ledger.ZERO : rows.ledger());
+  }
+
+  /**
+   * Asks Kafka what each partition has yet to read.
+   *
+   * @param problems is told if the topic is gone
+   */
+  Map<Integer, Backlog> backlogs(Services services, Consumer<String> problems) {
+    InputTopics.InputTopic topic = topic(services, problems);
+    if (topic == null) {
+      return Map.of();
+    }
+    Map<Integer, Long> offsets = Maps.transformValues(datasource.streams(), this::readOffset);
+    return Backlog.of(services.installation(), services.topics(), topic, offsets);
+  }
+
+  /** Returns null if there is none to read, and tells {@code problems} if that is one. */
+  InputTopics.@Nullable InputTopic topic(Services services, Consumer<String> problems) {
+    if (datasource.reading().mode() == Reading.Mode.TERMINATED) {
+      return null;
+    }
+    InputTopics.InputTopic topic = services.topics().describe(datasource.spec().topic());
+    if (!InputTopics.isGone(datasource, topic)) {
+      return topic;
+    }
+    problems.accept(
+        "The topic has been deleted%s, and any records beyond the offsets read went with it."
+            .formatted(topic == null ? "" : " and created again"));
+    return null;
+  }
+}

@@ -93,12 +93,15 @@ public record Contents(
                         && known.widenedBy(schema).dimensions().equals(known.dimensions()));
   }
 
-  /** Makes a schema the newest, and forgets those that name no column beyond it. */
+  /**
+   * Makes a schema the newest. It forgets those that roll events up in the same way and name no
+   * column beyond it.
+   */
   Contents withSchema(DataSchema schema) {
     DataSchema grown = grown(schema);
     Set<String> names = columnNames(grown);
     List<DataSchema> needed =
-        schemas.stream().filter(known -> !names.containsAll(columnNames(known))).toList();
+        schemas.stream().filter(known -> !rollUpAlike(known, grown) || !names.containsAll(columnNames(known))).toList();
     return new Contents(
         timeline, TreePVector.from(needed).plus(grown), floorMillis, events, rows, replacements);
   }
@@ -117,6 +120,11 @@ public record Contents(
     }
     return new Contents(
         timeline, TreePVector.from(changed), floorMillis, events, rows, replacements);
+  }
+
+  private static boolean rollUpAlike(DataSchema one, DataSchema other) {
+    return one.rollsUp() == other.rollsUp()
+        && one.source().path("metricsSpec").equals(other.source().path("metricsSpec"));
   }
 
   private static Set<String> columnNames(DataSchema schema) {

@@ -1,5 +1,8 @@
 package dev.henge.merge;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+import dev.henge.spec.Grain;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -26,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Segments that can be merged without changing an answer, and the union of their columns. They
- * agree on rollup and its precision, and on what each column is that more than one of them has.
+ * agree on rollup and its precision, on the metrics that count a row's events, and on what each
+ * column is that more than one of them has.
  */
 final class Family {
   private static final Expression ANY_INPUT = Expression.Literal.NULL;
@@ -121,6 +125,7 @@ final class Family {
     long added = own.keySet().stream().filter(name -> !kinds.containsKey(name)).count();
     if (schema.rollsUp() != rollsUp()
         || !precision(schema).equals(precision(newest))
+        || !countsAlike(schema, newest)
         || kinds.size() + added > DataSchema.MAX_COLUMNS
         || own.entrySet().stream()
             .anyMatch(
@@ -139,6 +144,23 @@ final class Family {
       metricSpecs.putIfAbsent(metric.name(), schema.source().path("metricsSpec").path(i));
     }
     return true;
+  }
+
+  /** A row's count must cover the same events as its sums, or a mean would be wrong. */
+  private static boolean countsAlike(DataSchema one, DataSchema other) {
+    List<String> counts = Grain.of(one.source()).counts();
+    return counts.equals(Grain.of(other.source()).counts())
+        && (counts.isEmpty() || sums(one).equals(sums(other)));
+  }
+
+  private static Set<String> sums(DataSchema schema) {
+    return schema.metrics().stream()
+        .filter(
+            metric ->
+                combining(metric.fold()) instanceof Fold.Reduce reduce
+                    && reduce.operation() == Fold.Operation.SUM)
+        .map(Aggregator::name)
+        .collect(Collectors.toSet());
   }
 
   /** How a metric's stored values combine, whatever they were read from. */

@@ -1,5 +1,7 @@
 package dev.henge.segment;
 
+import dev.henge.spec.Grain;
+import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.henge.column.Table;
 import dev.henge.partition.KeyBounds;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param partitioning what it was written under; absent for the default
  * @param keys absent if it may hold any
  * @param compaction absent unless compaction wrote it
+ * @param grain absent from the records of early releases
  * @param compressedBytes the length of its file in deep storage; absent if that is not compressed
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -29,6 +32,7 @@ public record SegmentSummary(
     @Nullable Partitioning partitioning,
     @Nullable KeyBounds keys,
     @Nullable Compacted compaction,
+    @Nullable Grain grain,
     @Nullable Integer compressedBytes) {
   /**
    * Marks the segments that one compaction wrote, among which no rollup key repeats.
@@ -38,7 +42,7 @@ public record SegmentSummary(
   public record Compacted(long millis, int shape) {}
 
   public SegmentSummary(Interval interval, Interval span, int rows, int bytes, int checksum) {
-    this(interval, span, rows, bytes, checksum, null, null, null);
+    this(interval, span, rows, bytes, checksum, null, null, null, null);
   }
 
   public SegmentSummary(
@@ -49,8 +53,9 @@ public record SegmentSummary(
       int checksum,
       @Nullable Partitioning partitioning,
       @Nullable KeyBounds keys,
-      @Nullable Compacted compaction) {
-    this(interval, span, rows, bytes, checksum, partitioning, keys, compaction, null);
+      @Nullable Compacted compaction,
+      @Nullable Grain grain) {
+    this(interval, span, rows, bytes, checksum, partitioning, keys, compaction, grain, null);
   }
 
   /** What it takes in deep storage. */
@@ -60,7 +65,7 @@ public record SegmentSummary(
 
   public SegmentSummary compressedTo(int length) {
     return new SegmentSummary(
-        interval, span, rows, bytes, checksum, partitioning, keys, compaction, length);
+        interval, span, rows, bytes, checksum, partitioning, keys, compaction, grain, length);
   }
 
   public Partitioning partitionedBy() {
@@ -69,17 +74,18 @@ public record SegmentSummary(
 
   public SegmentSummary with(Compacted mark) {
     return new SegmentSummary(
-        interval, span, rows, bytes, checksum, partitioning, keys, mark, compressedBytes);
+        interval, span, rows, bytes, checksum, partitioning, keys, mark, grain, compressedBytes);
   }
 
   /**
-   * Whether what it says of partitioning is what a load would say of these rows. Queries skip
+   * Whether what it says of partitioning and grain is what a load would say of these rows. Queries skip
    * segments on its word.
    */
   public boolean fitsLoaded(Table segment) {
     Partitioning own = partitionedBy();
     if (compaction != null
         || compressedBytes != null
+        || !Grain.of(requireNonNull(segment.provenance()).dataSchema()).equals(grain)
         || !own.couldBeParsed()
         || rows > own.maxRows()) {
       return false;
@@ -95,6 +101,6 @@ public record SegmentSummary(
 
   SegmentSummary withoutKeys() {
     return new SegmentSummary(
-        interval, span, rows, bytes, checksum, partitioning, null, compaction, compressedBytes);
+        interval, span, rows, bytes, checksum, partitioning, null, compaction, grain, compressedBytes);
   }
 }

@@ -1,5 +1,6 @@
 package dev.henge.segment;
 
+import dev.henge.spec.Grain;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -173,7 +174,7 @@ public final class SegmentWriter {
                 checksum,
                 partitioning.equals(Partitioning.DEFAULT) ? null : partitioning,
                 keys,
-                null),
+                null, Grain.of(dataSchema)),
             bytes);
       }
       return spool.size();

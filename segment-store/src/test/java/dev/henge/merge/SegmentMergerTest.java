@@ -1,5 +1,6 @@
 package dev.henge.merge;
 
+import dev.henge.spec.Grain;
 import static dev.henge.testing.Fixtures.NOON;
 import static dev.henge.testing.Fixtures.answer;
 import static dev.henge.testing.Fixtures.event;
@@ -45,6 +46,8 @@ class SegmentMergerTest {
   private static final String EVENTS =
       "aggregations:[{type:'longSum', name:'events', fieldName:'events'}]";
 
+  
+
   @Test
   void shouldRollUpEqualListsOfDifferentSegments() {
     DataSchema schema = schema(COUNT);
@@ -84,11 +87,11 @@ class SegmentMergerTest {
                 events("a:'1', b:'2'", "a:'2', b:'1'")),
             Form.SEALED.tables(
                 schema(
-                    "dimensionsSpec:{dimensions:['b', {name:'c', type:'long'}, 'a']}, metricsSpec:[{type:'longMax', name:'n', fieldName:'n'}]"),
+                    "dimensionsSpec:{dimensions:['b', {name:'c', type:'long'}, 'a']}, metricsSpec:[{type:'count', name:'events'}, {type:'longMax', name:'n', fieldName:'n'}]"),
                 events("a:'1', b:'2', n:7", "a:'1', b:'2', c:0, n:8")));
     assertThat(scan(merged, "b", "c", "a", "events", "n"))
         .isEqualTo(
-            json("[['1', null, '2', 1, null], ['2', null, '1', 1, 7], ['2', 0, '1', null, 8]]"));
+            json("[['1', null, '2', 1, null], ['2', null, '1', 2, 7], ['2', 0, '1', 1, 8]]"));
   }
 
   @ParameterizedTest
@@ -96,6 +99,9 @@ class SegmentMergerTest {
       strings = {
         "dimensionsSpec:{dimensions:[{name:'key', type:'long'}]}",
         "metricsSpec:[{type:'longMax', name:'events', fieldName:'key'}]",
+"metricsSpec:[{type:'longSum', name:'events', fieldName:'key'}]",
+"metricsSpec:[]",
+"metricsSpec:[{type:'count', name:'events'}, {type:'longSum', name:'n', fieldName:'n'}]",
         "dimensionsSpec:{dimensions:['key', 'events']}",
         "granularitySpec:{rollup:false}"
       })
@@ -209,6 +215,8 @@ class SegmentMergerTest {
       String source =
           data.partialSchema()
               .toString()
+              // Rows with a count would stay apart from those with other sums.
+              .replace("\"type\":\"count\"", "\"type\":\"longSum\",\"fieldName\":\"whole\"")
               .replaceAll("\"code\",\"type\":\"\\w+", "\"code\",\"type\":\"long");
       schema =
           DataSchema.parse(

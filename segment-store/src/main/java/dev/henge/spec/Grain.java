@@ -1,0 +1,48 @@
+package dev.henge.spec;
+
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+
+import dev.henge.time.Granularities;
+import dev.henge.json.JsonField;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+
+/**
+ * What a stored row stands for.
+ *
+ * @param stepMillis the length of one of the buckets to which times are floored
+ * @param counts the metrics that count all of a rolled-up row's events, by name. Without rollup
+ *     there are none, since a row is an event
+ */
+public record Grain(long stepMillis, boolean rollup, List<String> counts) {
+  /** The catalog has one for each segment, and few of them differ. */
+  private static final Interner<Grain> KNOWN = Interners.newWeakInterner();
+
+  @JsonCreator
+  static Grain of(
+      @JsonProperty("stepMillis") long stepMillis,
+      @JsonProperty("rollup") boolean rollup,
+      @JsonProperty("counts") List<String> counts) {
+    return KNOWN.intern(new Grain(stepMillis, rollup, List.copyOf(counts)));
+  }
+
+  /** That of the rows which are read under a {@code dataSchema}. */
+  public static Grain of(JsonNode dataSchema) {
+    JsonField root = JsonField.root(dataSchema);
+    JsonField granularities = root.get("granularitySpec");
+    boolean rollsUp = granularities.get("rollup").booleanOr(true);
+    return of(
+        Granularities.parse(granularities.get("queryGranularity"), Granularities.NONE)
+            .typicalMillis(),
+        rollsUp,
+        root.get("metricsSpec").elements().stream()
+            .filter(metric -> rollsUp && metric.get("type").text().equals("count"))
+            .map(metric -> metric.get("name").text())
+            .sorted()
+            .toList());
+  }
+}

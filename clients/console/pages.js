@@ -12,6 +12,7 @@ import { BROKEN, FORMULA, MARKUP, PLAYS, ROLLED_UP } from "./plays.js";
 
 const [url, screenshots] = process.argv.slice(2);
 const PATIENCE_MILLIS = 60_000;
+const DAY = 86_400_000;
 const EXPLORE = "explore?datasource=plays";
 
 const browser = await launch();
@@ -44,6 +45,10 @@ const panel = (dimension) => page.getByRole("region", { name: dimension, exact: 
 const value = (dimension, text) => panel(dimension).getByTitle(text, { exact: true });
 const texts = (selector, within = page) => within.locator(selector).allTextContents();
 const total = async () => (await texts(".total"))[0];
+const totals = () =>
+  page
+    .locator(".total")
+    .evaluateAll((all) => all.map(({ title }) => Number(title.replaceAll(",", ""))));
 const count = (keep) => String(PLAYS.filter(keep).length);
 const open = (address) => page.goto(`${url}/#/${address}`);
 const see = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
@@ -267,35 +272,48 @@ test("an empty range and a wrong address say what to do", async () => {
   await eventually(total, String(PLAYS.length));
 });
 
+/** The period of a view, over rows that are rolled up to a step. */
+function period(view, stepMillis, now = 0) {
+  return page.evaluate(
+    async (given) => {
+      const { periodOf } = await import("./console/explore/period.js");
+      const outline = { span: null, stretches: [], newest: { stepMillis: given.stepMillis } };
+      return periodOf({ zone: "utc", ...given.view }, outline, given.now);
+    },
+    { view, stepMillis, now },
+  );
+}
+
+const hoursOf = (times) => times.map((time) => new Date(time).toISOString().slice(5, 13)).join(" ");
+
 test("days start at local midnight across a change of the clocks", async () => {
-  const times = await page.evaluate(async () => {
-    const { periodOf } = await import("./console/explore/period.js");
-    const view = { range: "7d", bucket: "P1D", zone: "local" };
-    const period = periodOf(view, { span: null, precisionMillis: 1 }, Date.UTC(2026, 2, 10, 15));
-    return [period.previous.start, ...period.times].map((time) =>
-      new Date(time).toISOString().slice(5, 13),
-    );
-  });
+  const view = { range: "7d", bucket: "P1D", zone: "local" };
+  const { previous, times } = await period(view, 1, Date.UTC(2026, 2, 10, 15));
   assert.equal(
-    times.join(" "),
+    hoursOf([previous.start, ...times]),
     "02-25T05 03-04T05 03-05T05 03-06T05 03-07T05 03-08T05 03-09T04 03-10T04",
   );
 });
 
 test("buckets are the server's, and hold whole stored steps", async () => {
-  const [sixHours, usual] = await page.evaluate(async () => {
-    const { periodOf } = await import("./console/explore/period.js");
-    const longDay = { range: "2026-11-01T04:00Z/2026-11-02T05:00Z", bucket: "PT6H", zone: "local" };
-    return [
-      periodOf(longDay, { span: null, precisionMillis: 1 }, 0).times,
-      periodOf({ range: "24h", zone: "utc" }, { span: null, precisionMillis: 600_000 }, 0).bucket,
-    ];
-  });
-  assert.deepEqual(
-    sixHours.map((time) => new Date(time).getUTCHours()),
-    [4, 10, 16, 22, 4],
+  const longDay = { range: "2026-11-01T04:00Z/2026-11-02T05:00Z", bucket: "PT6H", zone: "local" };
+  assert.equal(
+    hoursOf((await period(longDay, 1)).times),
+    "11-01T04 11-01T10 11-01T16 11-01T22 11-02T04",
   );
-  assert.equal(usual.period, "PT1H");
+  assert.equal((await period({ range: "24h" }, 600_000)).bucket.period, "PT1H");
+  const labels = async (step) =>
+    (await period({ range: "2020-01-01/2026-01-01" }, step)).buckets.map(({ label }) => label);
+  assert.deepEqual(await labels(7 * DAY), ["7 days", "28 days", "year"]);
+  assert.deepEqual(await labels(90 * DAY), ["quarter", "year"]);
+});
+
+test("months are those of the calendar, and are compared with whole ones", async () => {
+  const { previous, times } = await period({ range: "2026-01-01/2026-03-01" }, 31 * DAY);
+  assert.equal(
+    hoursOf([previous.start, previous.end, ...times]),
+    "11-01T00 01-01T00 01-01T00 02-01T00",
+  );
 });
 
 test("SQL shows a mistake at its place", async () => {
@@ -403,10 +421,6 @@ test("events appear as they arrive, in every kind of measure", async () => {
 
   await post("druid/indexer/v1/supervisor/hourly/resume");
 
-  const totals = () =>
-    page
-      .locator(".total")
-      .evaluateAll((all) => all.map(({ title }) => Number(title.replaceAll(",", ""))));
   await eventually(totals, [...expected.values()]);
   for (const id of expected.keys()) {
     await page.getByLabel("Rank by").selectOption(id);

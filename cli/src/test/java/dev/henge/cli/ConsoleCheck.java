@@ -19,6 +19,8 @@ class ConsoleCheck {
   private static final Path CHECKS = Clients.FOLDER.resolve("console");
   private static final Path SCREENSHOTS = Path.of("target", "console-screenshots").toAbsolutePath();
 
+  private static final String TOKEN = "only-for-the-checks-as-well";
+
   @TempDir Path folder;
 
   @Test
@@ -36,11 +38,16 @@ class ConsoleCheck {
       server.kafka().createTopic("plays", 1);
       server.kafka().send("plays", Files.readAllLines(run("node", "console/plays.js", "--print")));
 
-      Path report =
-          run("node", "console/pages.js", server.http().url().toString(), SCREENSHOTS.toString());
+      String url = server.http().url().toString();
+      assertPassed(run("node", "console/pages.js", url, SCREENSHOTS.toString()));
 
-      assertThat(report).content().containsPattern("pass [1-9]").contains("fail 0");
+      new SpecHistory(server, "Bearer " + TOKEN).play();
+      assertPassed(run("node", "console/history.js", url, SCREENSHOTS.toString(), TOKEN));
     }
+  }
+
+  private static void assertPassed(Path report) {
+    assertThat(report).content().containsPattern("pass [1-9]").contains("fail 0");
   }
 
   private Path run(String... command) throws Exception {

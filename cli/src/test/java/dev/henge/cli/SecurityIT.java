@@ -21,6 +21,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -151,6 +152,21 @@ class SecurityIT {
     for (String name : List.of("hidden", "absent")) {
       assertThat(call(READER, "POST", "/druid/v2", query.replace("NAME", name)).statusCode())
           .isEqualTo(403);
+    }
+  }
+
+  @Test
+  void batchOfQueriesEndsAtOneThatTheCallerMayNotRun() throws Exception {
+    String open = COUNT.formatted("\"open\"");
+    String hidden = COUNT.formatted("\"hidden\"");
+    String path = "/henge/v1/queries";
+
+    assertThat(call(READER, "POST", path, List.of(open, hidden, open).toString()).body())
+        .isEqualTo("[" + call(READER, "POST", "/druid/v2", open).body() + "]");
+    assertThat(call(READER, "POST", path, List.of(hidden, open).toString()).statusCode())
+        .isEqualTo(403);
+    for (String wrong : List.of(open, Collections.nCopies(101, open).toString())) {
+      assertThat(call(READER, "POST", path, wrong).body()).contains("at most 100");
     }
   }
 

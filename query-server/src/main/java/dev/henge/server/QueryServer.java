@@ -1,5 +1,6 @@
 package dev.henge.server;
 
+import dev.henge.server.console.QueryBatches;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.catalog.LiveRows;
 import dev.henge.catalog.PublishedSegment;
@@ -175,6 +176,7 @@ public final class QueryServer implements AutoCloseable {
             new Compaction(services),
             new Retention(services),
             new ConsoleApi(services),
+            new QueryBatches(this::answer),
             new OpenApi(),
             new AtlasApi(services));
     port =
@@ -238,7 +240,10 @@ public final class QueryServer implements AutoCloseable {
   }
 
   private byte[] answer(Context request) {
-    JsonNode query = Json.parse(request.bodyAsBytes());
+    return answer(request, Json.parse(request.bodyAsBytes()));
+  }
+
+  private byte[] answer(Context request, JsonNode query) {
     JsonField context = JsonField.root(query).get("context");
     return admission.run(
         request,

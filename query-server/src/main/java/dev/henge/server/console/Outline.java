@@ -1,5 +1,9 @@
 package dev.henge.server.console;
 
+import java.util.ArrayList;
+import dev.henge.spec.Grain;
+import java.util.List;
+import java.util.stream.Stream;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.collect.Lists;
 import dev.henge.aggregator.Aggregator;
@@ -22,45 +26,65 @@ import org.jspecify.annotations.Nullable;
  * timeBoundary} it reads no segment, so a page may ask for it every few seconds.
  *
  * @param span around all rows, in milliseconds; null if there are none
- * @param precisionMillis the length of the buckets that the newest spec rolls events up into
+ * @param newest that of the rows which come next
+ * @param stretches when the rows of each grain lie, by their starts. They may overlap
  */
 record Outline(
-    @Nullable Interval span, long precisionMillis, boolean rollup, Collection<Column> columns) {
+    @Nullable Interval span, Grain newest, List<Stretch> stretches, Collection<Column> columns) {
+
   /**
    * A column of any version of the spec, as the newest has it.
    *
    * @param kind "dimension", or how a metric's rows combine
    * @param size of a sketch
+   * @param partial whether some rows may have been stored without it
+   * @param mixed whether some rows may have another kind of column under its name
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Column(String name, String kind, @Nullable String type, @Nullable Integer size) {}
-
-  static Outline of(Datasource datasource, DataView rows) {
-    Map<String, Column> columns = new LinkedHashMap<>();
-    for (DataSchema schema : Lists.reverse(datasource.contents().schemas())) {
-      for (Dimension dimension : schema.dimensions()) {
-        columns.putIfAbsent(
-            dimension.name(),
-            new Column(dimension.name(), "dimension", word(dimension.type()), null));
-      }
-      for (Aggregator metric : schema.metrics()) {
-        columns.putIfAbsent(metric.name(), column(metric, datasource.schema()));
-      }
+  record Column(String name, String kind, @Nullable String type, @Nullable Integer size, boolean partial, boolean mixed) {
+    private Column(String name, String kind, @Nullable String type, @Nullable Integer size) {
+      this(name, kind, type, size, false, false);
     }
-    Interval bucket = datasource.schema().queryGranularity().bucket(0);
-    return new Outline(
-        rows.span().isEmpty() ? null : rows.span(),
-        bucket.end() - bucket.start(),
-        datasource.schema().rollsUp(),
-        columns.values());
+
+    /** What {@code versions} of the same name, newest first, out of so many schemas come to. */
+    private static Column of(List<Column> versions, int schemas) {
+      Column newest = versions.get(0);
+      return new Column(
+          newest.name,
+          newest.kind,
+          newest.type,
+          newest.size,
+          versions.size() < schemas,
+          versions.stream().anyMatch(older -> !older.kind.equals(newest.kind)));
+    }
   }
 
-  private static Column column(Aggregator metric, DataSchema newest) {
+  /** {@code rows} has the live tables, and the span of all. */
+  static Outline of(Datasource datasource, DataView rows) {
+    List<DataSchema> schemas = datasource.contents().schemas();
+    Map<String, List<Column>> versions = new LinkedHashMap<>();
+    for (DataSchema schema : Lists.reverse(schemas)) {
+      Stream.concat(
+              schema.dimensions().stream()
+                  .map(own -> new Column(own.name(), "dimension", word(own.type()), null)),
+              schema.metrics().stream().map(Outline::column))
+          .forEach(
+              column ->
+                  versions.computeIfAbsent(column.name, name -> new ArrayList<>()).add(column));
+    }
+    return new Outline(
+        rows.span().isEmpty() ? null : rows.span(),
+        Grain.of(datasource.schema().source()),
+        Stretch.allOf(datasource, rows.tables()),
+        versions.values().stream().map(named -> Column.of(named, schemas.size())).toList());
+  }
+
+  private static Column column(Aggregator metric) {
     String name = metric.name();
     if (metric.fold() instanceof Fold.Count) {
       // Means are divided by a count, so one that misses some events is only a sum.
-      return metric.filter().equals(Filter.TRUE) && newest.metrics().contains(metric)
-          ? new Column(name, "count", null, null)
+      return metric.filter().equals(Filter.TRUE)
+          ? new Column(name, "count", word(ValueType.LONG), null)
           : new Column(name, word(Fold.Operation.SUM), word(ValueType.LONG), null);
     }
     if (metric.fold() instanceof Fold.Reduce reduce) {

@@ -71,6 +71,19 @@ paths:
         "200":
           description: The edit, which can be undone during the grace period
           content: {application/json: {schema: {$ref: "#/components/schemas/EditResult"}}}
+  /henge/v1/queries:
+    post:
+      operationId: runQueries
+      summary: Run up to 100 native queries in turn
+      description: >-
+        It starts no more after a quarter of a second, or after one that fails. The failure of the first is that of the
+        request. Send those that it has not answered to /druid/v2.
+      requestBody:
+        content: {application/json: {schema: {type: array, items: {type: object}}}}
+      responses:
+        "200":
+          description: The replies to the first queries
+          content: {application/json: {schema: {type: array, items: {type: array}}}}
   /henge/v1/datasources/{name}/outline:
     parameters: [{$ref: "#/components/parameters/name"}]
     get:
@@ -465,14 +478,29 @@ components:
       type: object
       properties:
         span: {type: [object, "null"], description: "The start and end of its rows in epoch milliseconds"}
-        precisionMillis: {type: integer, format: int64}
-        rollup: {type: boolean}
+        newest: {$ref: "#/components/schemas/Grain"}
+        stretches: {type: array, items: {$ref: "#/components/schemas/Stretch"}}
         columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
+    Grain:
+      type: object
+      description: What a stored row stands for
+      properties:
+        stepMillis: {type: integer, format: int64, description: "The length of the buckets to which times are floored"}
+        rollup: {type: boolean}
+        counts: {type: array, items: {type: string}, description: "The metrics that count all of a rolled-up row's events"}
+    Stretch:
+      type: object
+      description: A time in which there are rows of one grain. Stretches may overlap
+      properties:
+        span: {type: object, description: "The start and end of those rows in epoch milliseconds"}
+        grain: {$ref: "#/components/schemas/Grain"}
     Column:
       type: object
       properties:
         name: {type: string}
-        kind: {type: string, description: "The word dimension, or how a metric's rows combine. A count with a filter, or of an older spec, is a sum"}
+        kind: {type: string, description: "The word dimension, or how a metric's rows combine. A count with a filter is a sum"}
+        partial: {type: boolean, description: "Some rows may have been stored without it"}
+        mixed: {type: boolean, description: "Some rows may have another kind of column under its name"}
         type: {type: string}
         size: {type: integer, description: "Of a sketch"}
     Segment:

@@ -1,5 +1,10 @@
 package dev.henge.server.console;
 
+import dev.henge.catalog.Edit;
+import dev.henge.spec.Grain;
+import dev.henge.time.Interval;
+import dev.henge.catalog.SegmentFile;
+import dev.henge.segment.SegmentSummary;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.henge.catalog.Catalog;
@@ -17,6 +22,8 @@ class OutlineTest {
       {'type': 'filtered', 'name': 'errors', 'aggregator': {'type': 'count', 'name': 'errors'},
        'filter': {'type': 'selector', 'dimension': 'code', 'value': '500'}}""";
 
+  private static final long HOUR = 3_600_000;
+
   private Catalog catalog = Catalog.EMPTY;
   private long millis;
 
@@ -30,11 +37,58 @@ class OutlineTest {
   }
 
   @Test
-  void norIsACountThatTheSpecNoLongerHas() {
-    post(EVENTS);
-    post("");
+  void aColumnSaysWhetherEverySpecHadItAndMeantTheSameByIt() {
+    post("{'type': 'longSum', 'name': 'events', 'fieldName': 'n'}");
+    post(ERRORS + ", " + EVENTS);
+    assertThat(outline().columns())
+        .containsExactly(
+            new Outline.Column("code", "dimension", "string", null, false, false),
+            new Outline.Column("errors", "sum", "long", null, true, false),
+            new Outline.Column("events", "count", "long", null, false, true));
+  }
 
-    assertThat(outline().columns()).contains(new Outline.Column("events", "sum", "long", null));
+  @Test
+  void aStretchLastsUntilAChunkLacksItsGrain() {
+    Grain minutes = new Grain(60_000, true, List.of("events"));
+    Grain hours = new Grain(HOUR, true, List.of());
+    post(EVENTS);
+    load(segment(0, minutes), segment(5, minutes), segment(6, hours));
+    load(segment(7, minutes), segment(7, hours), segment(8, minutes));
+    assertThat(outline().stretches())
+        .containsExactly(stretch(0, 6, minutes), stretch(6, 8, hours), stretch(7, 9, minutes));
+  }
+
+  @Test
+  void aSegmentThatStatesNoGrainMayHaveThatOfAnySpec() {
+    post("");
+    post(EVENTS);
+    load(segment(0, null));
+    assertThat(outline().stretches())
+        .containsExactlyInAnyOrder(
+            stretch(0, 1, new Grain(1, true, List.of())),
+            stretch(0, 1, new Grain(1, true, List.of("events"))));
+  }
+
+  private static Stretch stretch(int from, int to, Grain grain) {
+    return new Stretch(new Interval(from * HOUR, to * HOUR), grain);
+  }
+
+  private SegmentFile segment(int hour, Grain grain) {
+    Interval chunk = new Interval(hour * HOUR, (hour + 1) * HOUR);
+    return new SegmentFile(
+        "file" + ++millis, new SegmentSummary(chunk, chunk, 1, 1, 0, null, null, null, grain));
+  }
+
+  private void load(SegmentFile... segments) {
+    CatalogRecord begun =
+        CatalogRecord.of(
+            new Change.EditBegun("calls", Edit.Kind.APPEND, Interval.EMPTY, ++millis, HOUR));
+    String edit = begun.operation();
+    catalog =
+        catalog
+            .apply(begun)
+            .apply(CatalogRecord.of(new Change.EditStaged(edit, List.of(segments), HOUR)))
+            .apply(CatalogRecord.of(new Change.EditCommitted(edit, ++millis, null, 0, null)));
   }
 
   private void post(String metrics) {

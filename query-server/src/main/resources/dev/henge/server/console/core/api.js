@@ -75,16 +75,48 @@ export async function call(method, path, options = {}) {
  * @param {Record<string, any>} request
  * @param {AbortSignal} signal
  */
-export async function query(request, signal) {
-  signal.throwIfAborted();
+export function query(request, signal) {
   const [path, key] = request.queryType ? ["druid/v2", "queryId"] : ["druid/v2/sql", "sqlQueryId"];
+  return stoppable(path, signal, (id) =>
+    call("POST", path, { body: named(request, key, id), signal }),
+  );
+}
+
+/**
+ * Runs native queries in one request, and returns the replies to the first few or to all.
+ * @param {object[]} requests
+ * @param {AbortSignal} signal
+ * @returns {Promise<unknown[]>}
+ */
+export function queryInTurn(requests, signal) {
+  return stoppable("druid/v2", signal, (id) => {
+    const body = requests.map((request) => named(request, "queryId", id));
+    return call("POST", "henge/v1/queries", { body, signal });
+  });
+}
+
+/**
+ * @param {Record<string, any>} request
+ * @param {string} key
+ * @param {string} id
+ */
+function named(request, key, id) {
+  return { ...request, context: { ...request.context, [key]: id } };
+}
+
+/**
+ * @param {string} path under which the server cancels a query by its id
+ * @param {AbortSignal} signal
+ * @param {(id: string) => Promise<any>} run
+ */
+async function stoppable(path, signal, run) {
+  signal.throwIfAborted();
   const id = `console-${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
   // It may have ended meanwhile, and then there is nothing to tell.
   const cancel = () => call("DELETE", `${path}/${id}`).catch(() => {});
   signal.addEventListener("abort", cancel);
   try {
-    const body = { ...request, context: { ...request.context, [key]: id } };
-    return await call("POST", path, { body, signal });
+    return await run(id);
   } finally {
     signal.removeEventListener("abort", cancel);
   }

@@ -29,7 +29,7 @@ export function h(tag, attributes = {}, ...content) {
     }
   }
   for (const node of nodes(content)) {
-    element.append(node);
+    element.appendChild(node);
   }
   return element;
 }
@@ -52,16 +52,19 @@ export function update(region, ...content) {
 
 /**
  * @param {Content} content
- * @returns {Node[]}
+ * @param {Node[]} found
  */
-function nodes(content) {
+function nodes(content, found = []) {
   if (Array.isArray(content)) {
-    return content.flatMap(nodes);
+    for (const part of content) {
+      nodes(part, found);
+    }
+  } else if (content instanceof Node) {
+    found.push(content);
+  } else if (content || content === 0) {
+    found.push(document.createTextNode(String(content)));
   }
-  if (content instanceof Node) {
-    return [content];
-  }
-  return content || content === 0 ? [document.createTextNode(String(content))] : [];
+  return found;
 }
 
 /**
@@ -69,7 +72,7 @@ function nodes(content) {
  * @param {Node[]} wanted
  */
 function patchChildren(parent, wanted) {
-  const present = [...parent.childNodes];
+  const present = children(parent);
   wanted.forEach((node, index) => {
     const old = present[index];
     if (!old) {
@@ -88,11 +91,27 @@ function patchChildren(parent, wanted) {
 }
 
 /**
+ * Several times quicker than spreading childNodes.
+ * @param {Element} parent
+ */
+function children(parent) {
+  const all = [];
+  for (let child = parent.firstChild; child; child = child.nextSibling) {
+    all.push(child);
+  }
+  return all;
+}
+
+/**
  * @param {Element} old
  * @param {Element} wanted
  */
 function patchElement(old, wanted) {
-  for (const name of new Set([...old.getAttributeNames(), ...wanted.getAttributeNames()])) {
+  // Icons are many, and have no listeners.
+  if (old instanceof SVGElement && old.isEqualNode(wanted)) {
+    return;
+  }
+  for (const name of old.getAttributeNames().concat(wanted.getAttributeNames())) {
     const value = wanted.getAttribute(name);
     // Whether a disclosure is open is the user's choice.
     if (value === old.getAttribute(name) || name === "open") {
@@ -113,7 +132,7 @@ function patchElement(old, wanted) {
   }
   listeners.set(old, names);
   const chosen = wanted instanceof HTMLSelectElement ? wanted.value : "";
-  patchChildren(old, [...wanted.childNodes]);
+  patchChildren(old, children(wanted));
   if (old instanceof HTMLSelectElement && old.value !== chosen) {
     old.value = chosen;
   } else if (old instanceof HTMLInputElement && wanted instanceof HTMLInputElement) {

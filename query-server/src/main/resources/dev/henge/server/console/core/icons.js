@@ -24,8 +24,18 @@ const PATHS = {
 
 /** @typedef {keyof typeof PATHS} IconName */
 
+/** @type {Map<IconName, SVGElement>} */
+const originals = new Map();
+
 /** @param {IconName} name */
 export function icon(name) {
+  const original = originals.get(name) ?? draw(name);
+  originals.set(name, original);
+  return original.cloneNode(true);
+}
+
+/** @param {IconName} name */
+function draw(name) {
   const picture = document.createElementNS(SVG, "svg");
   picture.setAttribute("viewBox", "0 0 16 16");
   picture.setAttribute("class", "icon");

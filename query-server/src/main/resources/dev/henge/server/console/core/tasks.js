@@ -46,3 +46,24 @@ export async function attempt(signal, work, report) {
     }
   }
 }
+
+/**
+ * Draws all parts in one frame once all are ready, since a frame costs much the same however
+ * little has changed. If that takes too long, each is drawn as it comes.
+ * @param {((() => void) | Promise<() => void>)[]} drawings
+ * @param {number} patienceMillis
+ * @param {AbortSignal} signal
+ */
+export async function drawTogether(drawings, patienceMillis, signal) {
+  await Promise.race([
+    Promise.all(drawings),
+    new Promise((resolve) => setTimeout(resolve, patienceMillis)),
+  ]);
+  await Promise.all(
+    drawings.map(async (drawing) => {
+      const draw = await drawing;
+      signal.throwIfAborted();
+      draw();
+    }),
+  );
+}

@@ -1,18 +1,6 @@
-/**
- * @typedef {object} Column
- * @property {string} name
- * @property {string} kind "dimension", or how a metric's rows combine
- * @property {string} [type]
- * @property {number} [size]
- */
+import { eventCounter } from "./stored.js";
 
-/**
- * @typedef {object} Outline
- * @property {{start: number, end: number} | null} span
- * @property {number} precisionMillis
- * @property {boolean} rollup
- * @property {Column[]} columns
- */
+/** @import { Column, Grain } from "./stored.js" */
 
 /**
  * Something to plot and to rank by.
@@ -32,19 +20,24 @@ const QUANTILES = [50, 90, 95, 99];
 const WORDS = { sum: "Sum", min: "Least", max: "Greatest", first: "First", last: "Last" };
 
 /**
- * The count of events comes first.
- * @param {Outline} outline
+ * What can be measured in rows of these grains. The count of events comes first, or where that is
+ * unknown the count of rows.
+ * @param {Column[]} columns
+ * @param {Grain[]} grains
  * @returns {Measure[]}
  */
-export function measuresOf({ columns, rollup }) {
-  const counter = columns.find((column) => column.kind === "count");
-  const count = counter
-    ? simple(`sum(${counter.name})`, counter.name, "Count of events", "longSum", counter)
-    : simple("count()", rollup ? "rows" : "events", rollup ? "Stored rows" : "Count", "count");
-  // Rolled-up rows do not say how many events they stand for, unless a metric counts them.
-  const events = counter || !rollup ? count : null;
-  const others = columns.filter((column) => column !== counter);
-  const measures = [count, ...others.flatMap((column) => columnMeasures(column, events, rollup))];
+export function measuresOf(columns, grains) {
+  const counter = eventCounter(grains, columns);
+  const named = counter ? columns.find(({ kind, mixed }) => kind === "count" && !mixed) : undefined;
+  const [id, label] = named ? [`sum(${named.name})`, named.name] : ["count()", "events"];
+  const events = counter && simple(id, label, "Count of events", counter.type, null, counter);
+  const rollup = grains.some((grain) => grain.rollup);
+  const measures = [
+    events ?? simple("count()", "rows", "Stored rows", "count"),
+    ...columns
+      .filter((column) => column !== named)
+      .flatMap((column) => columnMeasures(column, events, rollup)),
+  ];
   return measures.sort((a, b) => Number(b.isBasic) - Number(a.isBasic));
 }
 
@@ -60,7 +53,7 @@ function columnMeasures(column, events, rollup) {
     case "dimension":
       return dimensionMeasures(column, rollup);
     case "count":
-      return [simple(`sum(${name})`, name, "Count of events", "longSum", column)];
+      return [simple(`sum(${name})`, name, "Sum, where stored", "longSum", column)];
     case "theta":
       return [
         simple(`distinct(${name})`, name, "Distinct, estimated", "thetaSketch", column, { size }),
@@ -79,7 +72,9 @@ function columnMeasures(column, events, rollup) {
         return [];
       }
       const own = reduction(column, kind, name);
-      return kind === "sum" && events ? [own, perEvent(name, own, events)] : [own];
+      return kind === "sum" && events && !column.mixed
+        ? [own, perEvent(column, own, events)]
+        : [own];
     }
   }
 }
@@ -152,21 +147,27 @@ function simple(id, label, hint, type, column = null, extra = {}) {
 }
 
 /**
- * @param {string} name
+ * @param {Column} column
  * @param {Measure} sum
  * @param {Measure} events
  * @returns {Measure}
  */
-function perEvent(name, sum, events) {
+function perEvent({ name, partial }, sum, events) {
   const id = `mean(${name})`;
-  const fields = [sum, events].map((part) => ({ type: "fieldAccess", fieldName: part.id }));
+  // Events from before the sum was stored must not dilute it.
+  const filter = { type: "not", field: { type: "null", column: name } };
+  const divisors = events.aggregations.map((aggregator) =>
+    partial ? { type: "filtered", name: `count(${name})`, filter, aggregator } : aggregator,
+  );
+  const aggregations = [...sum.aggregations, ...divisors];
+  const fields = aggregations.map((part) => ({ type: "fieldAccess", fieldName: part.name }));
   return {
     id,
     label: `${name} per event`,
-    hint: "Mean",
+    hint: partial ? "Mean, where stored" : "Mean",
     isZeroWhenEmpty: false,
     isBasic: false,
-    aggregations: [...sum.aggregations, ...events.aggregations],
+    aggregations,
     postAggregations: [{ type: "arithmetic", name: id, fn: "quotient", fields }],
   };
 }

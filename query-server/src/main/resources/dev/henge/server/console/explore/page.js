@@ -2,7 +2,7 @@ import { ApiError, call, datasourcePath } from "../core/api.js";
 import { h, update } from "../core/dom.js";
 import { timeSpan } from "../core/format.js";
 import { address, go, redirect } from "../core/route.js";
-import { attempt, repeat, turns } from "../core/tasks.js";
+import { attempt, drawTogether, repeat, turns } from "../core/tasks.js";
 import { button, empty, failure, loading, notice, select } from "../core/widgets.js";
 import { noDatasources } from "../datasources/parts.js";
 import { sceneOf } from "./scene.js";
@@ -11,14 +11,20 @@ import { chips, seriesControls, timeControls, topControls } from "./toolbar.js";
 import { TopPanel } from "./top-panel.js";
 import { readView, viewAddress } from "./view.js";
 
-/** @import { Outline } from "./measures.js" */
+/** @import { Outline } from "./stored.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { View } from "./view.js" */
 
 const REFRESH_MILLIS = 3000;
 
+/** For this long, panels that have their answers wait for the others. */
+const TOGETHER_MILLIS = 200;
+
 /** After this long, panels are dimmed to show that their figures are old. */
 const SLOW_MILLIS = 500;
+
+const COUNT_LOST =
+  "Some rows in this time range were rolled up without a count, so the number of events and the means are unknown.";
 
 /** @type {import("../core/route.js").Page} */
 export function explorePage(root, lifetime, caller) {
@@ -105,24 +111,40 @@ export function explorePage(root, lifetime, caller) {
       );
     }
     const scene = sceneOf(view, known.outline);
-    drawControls(scene);
-    const [hasRows] = await Promise.all([
-      series.draw(scene, signal),
-      ...arrange(scene.dimensions).map((panel) => panel.draw(scene, signal)),
-    ]);
-    signal.throwIfAborted();
-    update(message, !hasRows && nothingInView(scene, span));
+    const shown = topPanelsOf(scene);
+    const drawFrame = () => {
+      drawControls(scene);
+      arrange(shown);
+    };
+    if (panels.hidden) {
+      drawFrame();
+    }
+    const drawings = [series, ...shown].map((panel) =>
+      panel.load(scene, signal).catch((error) => () => panel.fail(error)),
+    );
+    await drawTogether([drawFrame, ...drawings], TOGETHER_MILLIS, signal);
+    const remark = scene.isCountLost && notice("info", COUNT_LOST);
+    update(message, series.isEmpty ? nothingInView(scene, span) : remark);
   }
 
-  /** @param {string[]} dimensions */
-  function arrange(dimensions) {
-    if (JSON.stringify(dimensions) !== JSON.stringify([...topPanels.keys()])) {
-      topPanels = new Map(
-        dimensions.map((name) => [name, topPanels.get(name) ?? new TopPanel(name, change)]),
-      );
-      tops.replaceChildren(...[...topPanels.values()].map((panel) => panel.element));
-    }
+  /** @param {Scene} scene */
+  function topPanelsOf(scene) {
+    topPanels = new Map(
+      scene.dimensions.map((name) => [
+        name,
+        topPanels.get(name) ?? new TopPanel(name, scene, change),
+      ]),
+    );
     return [...topPanels.values()];
+  }
+
+  /** @param {TopPanel[]} shown */
+  function arrange(shown) {
+    const wanted = shown.map((panel) => panel.element);
+    const present = tops.children;
+    if (wanted.length !== present.length || wanted.some((one, at) => one !== present[at])) {
+      tops.replaceChildren(...wanted);
+    }
   }
 
   /**

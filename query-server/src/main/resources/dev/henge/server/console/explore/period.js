@@ -1,9 +1,11 @@
-import { DAY, HOUR, MINUTE, offset, SECOND } from "../core/format.js";
+import { DAY, HOUR, MINUTE } from "../core/format.js";
+import { bucketsFor, calendar } from "./buckets.js";
+import { stepsIn } from "./stored.js";
 
-/** @import { Outline } from "./measures.js" */
+/** @import { Bucket } from "./buckets.js" */
+/** @import { Outline } from "./stored.js" */
 /** @import { View } from "./view.js" */
 /** @typedef {{start: number, end: number}} Span */
-/** @typedef {{period: string, label: string, millis: number}} Bucket */
 
 /**
  * A view's range at one moment.
@@ -29,19 +31,8 @@ export const RANGES = new Map([
   ["90d", { label: "Last 90 days", millis: 90 * DAY }],
 ]);
 
-/** @type {Bucket[]} */
-const BUCKETS = [
-  ...multiples("PT#S", "second", SECOND, [1, 5, 15]),
-  ...multiples("PT#M", "minute", MINUTE, [1, 5, 15]),
-  ...multiples("PT#H", "hour", HOUR, [1, 6]),
-  ...multiples("P#D", "day", DAY, [1, 7, 28, 364, 3640]),
-];
-
 const USUAL_POINTS = 400;
 const MOST_POINTS = 3000;
-
-/** Weeks are counted from this Monday. */
-const MONDAY = Date.UTC(1970, 0, 5);
 
 /**
  * @param {View} view
@@ -51,7 +42,7 @@ const MONDAY = Date.UTC(1970, 0, 5);
  */
 export function periodOf(view, outline, now) {
   const span = outline.span ?? { start: now - HOUR, end: now };
-  const range = view.range || defaultRange(span, now);
+  const range = view.range || defaultRange(span, outline.newest.stepMillis, now);
   const recent = RANGES.get(range);
   const wanted = recent
     ? { start: now - recent.millis, end: now }
@@ -59,27 +50,16 @@ export function periodOf(view, outline, now) {
       ? span
       : parseSpan(range);
   const length = wanted.end - wanted.start;
-  const { precisionMillis } = outline;
-  // Ten-minute rows would make quarter hours rise and fall in turn. Months fit no bucket.
-  const fits = (/** @type {number} */ millis) =>
-    DAY % precisionMillis === 0
-      ? millis % precisionMillis === 0
-      : millis >= Math.min(precisionMillis, 28 * DAY);
-  const buckets = BUCKETS.filter(({ millis }) => fits(millis) && length / millis <= MOST_POINTS);
+  const seen = { start: wanted.start - (view.compares ? length : 0), end: wanted.end };
+  const buckets = bucketsFor(stepsIn(outline, seen)).filter(
+    ({ millis }) => length / millis <= MOST_POINTS,
+  );
   const usual = buckets.find(({ millis }) => length / millis <= USUAL_POINTS) ?? buckets.at(-1);
   const bucket = buckets.find(({ period }) => period === view.bucket) ?? usual;
   if (!bucket) {
     throw new Error("The time range is too long to draw.");
   }
-  const floor = (/** @type {number} */ millis) => {
-    const wall = millis + offset(millis, view.zone) - MONDAY;
-    const start = Math.floor(wall / bucket.millis) * bucket.millis + MONDAY;
-    return start - offset(bucket.millis < DAY ? millis : start, view.zone);
-  };
-  // As on the server, only days follow the clocks. Half a bucket allows for 23 and 25 hours.
-  const isFixed = bucket.millis < DAY;
-  const move = (/** @type {number} */ start, /** @type {number} */ count) =>
-    isFixed ? start + count * bucket.millis : floor(start + (count + 0.5) * bucket.millis);
+  const { isFixed, floor, move } = calendar(bucket, view.zone);
   const origin = recent
     ? move(floor(now), 1 - Math.max(1, Math.round(length / bucket.millis)))
     : floor(wanted.start);
@@ -89,9 +69,11 @@ export function periodOf(view, outline, now) {
     : floor(latest);
   const count = Math.round((last - origin) / bucket.millis) + 1;
   // Only a range that the user has typed may cut through a bucket.
-  const isExact = !recent && range !== "all";
-  const current = { origin, ...(isExact ? wanted : { start: origin, end: move(last, 1) }) };
-  const shift = isExact ? length : origin - move(origin, -count);
+  const whole = { start: origin, end: move(last, 1) };
+  const isCut = !recent && range !== "all" && spanText(wanted) !== spanText(whole);
+  const current = { origin, ...(isCut ? wanted : whole) };
+  const shift = isCut ? length : origin - move(origin, -count);
+  const isUnderWay = current.start < now && now < current.end;
   return {
     range,
     current,
@@ -99,12 +81,12 @@ export function periodOf(view, outline, now) {
     previous: {
       origin: origin - shift,
       start: current.start - shift,
-      end: (now > current.start ? Math.min(current.end, now) : current.end) - shift,
+      end: isUnderWay ? Math.min(now - shift, current.start) : current.start,
     },
     bucket,
     buckets: buckets.filter(({ millis }) => millis <= Math.max(length / 2, bucket.millis)),
     times: Array.from({ length: count }, (_, index) => move(origin, index)),
-    isUnfinished: last <= now && now < move(last, 1),
+    isUnfinished: last <= now && now < whole.end,
   };
 }
 
@@ -128,32 +110,24 @@ export function parseSpan(text) {
 }
 
 /**
- * The latest stretch that has rows, and no more than a day of a datasource that is being fed.
+ * The latest stretch that has rows. Of a datasource that is being fed it is no more than a day, or
+ * a month if a day has too few steps to draw.
  * @param {Span} span
+ * @param {number} step of the newest rows
  * @param {number} now
  */
-function defaultRange(span, now) {
+function defaultRange(span, step, now) {
+  if (step > DAY) {
+    return "all";
+  }
   if (span.end < now - DAY || span.start > now) {
     return span.end - span.start > 90 * DAY
       ? spanText({ start: span.end - 30 * DAY, end: span.end })
       : "all";
   }
+  const longest = step > HOUR ? 30 * DAY : DAY;
   const fitting = [...RANGES].find(
-    ([, { millis }]) => millis >= DAY || 1.2 * millis >= now - span.start,
+    ([, { millis }]) => millis >= longest || (millis > step && 1.2 * millis >= now - span.start),
   );
   return fitting?.[0] ?? "all";
-}
-
-/**
- * @param {string} pattern of the ISO period
- * @param {string} unit
- * @param {number} millis
- * @param {number[]} counts
- */
-function multiples(pattern, unit, millis, counts) {
-  return counts.map((count) => ({
-    period: pattern.replace("#", String(count)),
-    label: count === 1 ? unit : `${count} ${unit}s`,
-    millis: count * millis,
-  }));
 }

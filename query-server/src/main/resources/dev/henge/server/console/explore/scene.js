@@ -1,7 +1,9 @@
 import { measuresOf } from "./measures.js";
 import { periodOf } from "./period.js";
+import { eventCounter, grainsIn } from "./stored.js";
 
-/** @import { Measure, Outline } from "./measures.js" */
+/** @import { Measure } from "./measures.js" */
+/** @import { Outline } from "./stored.js" */
 /** @import { View } from "./view.js" */
 
 /**
@@ -9,6 +11,7 @@ import { periodOf } from "./period.js";
  * @typedef {object} Scene
  * @property {View} view
  * @property {import("./period.js").Period} period
+ * @property {boolean} isCountLost whether rows in view were rolled up without a count that others have
  * @property {Measure[]} allMeasures
  * @property {Measure[]} measures
  * @property {Measure} rank
@@ -29,7 +32,10 @@ export const MOST_DIMENSIONS = 40;
  * @returns {Scene}
  */
 export function sceneOf(view, outline) {
-  const allMeasures = measuresOf(outline);
+  const period = periodOf(view, outline, Date.now());
+  const { start } = view.compares ? period.previous : period.current;
+  const grains = grainsIn(outline, { start, end: period.current.end });
+  const allMeasures = measuresOf(outline.columns, grains);
   const chosen = allMeasures.filter(({ id }) => view.measures.includes(id)).slice(0, MOST_MEASURES);
   const measures = chosen.length
     ? chosen
@@ -43,7 +49,10 @@ export function sceneOf(view, outline) {
   const shown = allDimensions.filter((name) => view.dimensions.includes(name));
   return {
     view,
-    period: periodOf(view, outline, Date.now()),
+    period,
+    isCountLost:
+      !eventCounter(grains, outline.columns) &&
+      (!outline.newest.rollup || outline.columns.some(({ kind }) => kind === "count")),
     allMeasures,
     measures,
     rank: /** @type {Measure} */ (measures.find(({ id }) => id === view.rank) ?? measures[0]),

@@ -1,10 +1,11 @@
 import { TimeChart } from "../charts/time-chart.js";
-import { query } from "../core/api.js";
 import { h, update } from "../core/dom.js";
 import { compact, exact } from "../core/format.js";
-import { attempt, turns } from "../core/tasks.js";
+import { turns } from "../core/tasks.js";
 import { SERIES_COLORS, seriesColor } from "../core/theme.js";
 import { failure, iconButton } from "../core/widgets.js";
+import { batched } from "./batch.js";
+import { calendar } from "./buckets.js";
 import { change } from "./change.js";
 import { measured } from "./measures.js";
 import { spanText } from "./period.js";
@@ -18,7 +19,7 @@ import { filteredValues } from "./view.js";
 /** @import { Scene } from "./scene.js" */
 /** @import { Value, View } from "./view.js" */
 /** @typedef {Record<string, unknown>} Row */
-/** @typedef {{id: string, head: HTMLElement, chart: TimeChart}} Panel */
+/** @typedef {{head: HTMLElement, chart: TimeChart}} Panel */
 /** @typedef {{buckets: Row[], total: Row | undefined}} Series the buckets have holes */
 
 const USUAL_SPLIT = 5;
@@ -28,9 +29,13 @@ export class SeriesPanels {
   #problem = h("div");
   #cards = h("div", { class: "series-cards" });
   element = h("div", { class: "series" }, this.#problem, this.#cards);
+  /** Whether no row is in view. */
+  isEmpty = false;
   /** @type {Panel[]} */
   #panels = [];
-  #bucketMillis = 0;
+  /** The end of the bucket that starts at a time. */
+  #endOf = (/** @type {number} */ start) => start;
+  #shape = "";
   #nextPanels;
   #change;
 
@@ -44,28 +49,27 @@ export class SeriesPanels {
   }
 
   /**
-   * Returns false if no row is in view.
+   * Returns what draws the answers.
    * @param {Scene} scene
    * @param {AbortSignal} signal
    */
-  async draw(scene, signal) {
-    let hasRows = true;
-    const load = async () => {
-      const { view, period } = scene;
-      /** @type {import("./query-dialog.js").Queries} */
-      const asked = [["This period", seriesQuery(scene, period.current)]];
-      if (view.compares) {
-        asked.push(["Previous period", seriesQuery(scene, period.previous)]);
-      }
-      const [current, previous, split] = await Promise.all([
-        loadSeries(scene, period.current, signal),
-        view.compares ? loadSeries(scene, period.previous, signal) : null,
-        view.split ? loadSplit(scene, asked, signal) : null,
-      ]);
-      hasRows = current.buckets.length > 0;
+  async load(scene, signal) {
+    const { view, period } = scene;
+    /** @type {import("./query-dialog.js").Queries} */
+    const asked = [["This period", seriesQuery(scene, period.current)]];
+    if (view.compares) {
+      asked.push(["Previous period", seriesQuery(scene, period.previous)]);
+    }
+    const [current, previous, split] = await Promise.all([
+      loadSeries(scene, period.current, signal),
+      view.compares ? loadSeries(scene, period.previous, signal) : null,
+      view.split ? loadSplit(scene, asked, signal) : null,
+    ]);
+    return () => {
+      this.isEmpty = current.buckets.length === 0;
       update(this.#problem);
       this.#cards.hidden = false;
-      this.#bucketMillis = period.bucket.millis;
+      this.#endOf = (start) => calendar(period.bucket, view.zone).move(start, 1);
       this.#arrange(scene.measures);
       for (const [index, measure] of scene.measures.entries()) {
         const { head, chart } = /** @type {Panel} */ (this.#panels[index]);
@@ -78,25 +82,27 @@ export class SeriesPanels {
         });
       }
     };
-    await attempt(signal, load, (error) => {
-      update(this.#problem, failure(error));
-      this.#cards.hidden = true;
-    });
-    return hasRows;
+  }
+
+  /** @param {unknown} error */
+  fail(error) {
+    this.isEmpty = false;
+    update(this.#problem, failure(error));
+    this.#cards.hidden = true;
   }
 
   /** @param {Measure[]} measures */
   #arrange(measures) {
-    const ids = (/** @type {{id: string}[]} */ list) => JSON.stringify(list.map(({ id }) => id));
-    if (ids(measures) === ids(this.#panels)) {
+    const shape = JSON.stringify(measures.map(({ id, label }) => [id, label]));
+    if (shape === this.#shape) {
       return;
     }
+    this.#shape = shape;
     const signal = this.#nextPanels();
     const height = [380, 250][measures.length - 1] ?? 168;
     const zoom = (/** @type {number} */ start, /** @type {number} */ last) =>
-      this.#change({ range: spanText({ start, end: last + this.#bucketMillis }), bucket: "" });
-    this.#panels = measures.map(({ id, label }) => ({
-      id,
+      this.#change({ range: spanText({ start, end: this.#endOf(last) }), bucket: "" });
+    this.#panels = measures.map(({ label }) => ({
       head: h("div", { class: "card-head" }),
       chart: new TimeChart(`${label} over time`, height, signal, zoom),
     }));
@@ -169,7 +175,7 @@ function lines({ period }, measure, current, previous, split) {
 async function loadSeries(scene, when, signal) {
   /** @type {Series} */
   const series = { buckets: [], total: undefined };
-  for (const { timestamp, result } of await query(seriesQuery(scene, when), signal)) {
+  for (const { timestamp, result } of await batched(seriesQuery(scene, when), signal)) {
     if (timestamp) {
       series.buckets[bucketOf(timestamp, when.origin, scene)] = result;
     } else {
@@ -198,7 +204,7 @@ async function loadSplit(scene, asked, signal) {
     return null;
   }
   asked.unshift([`By ${view.split}`, splitQuery(scene, values)]);
-  for (const { timestamp, event } of await query(splitQuery(scene, values), signal)) {
+  for (const { timestamp, event } of await batched(splitQuery(scene, values), signal)) {
     // A row with several values also brings those that were not asked for.
     const buckets = split.get(event[VALUE] ?? null) ?? [];
     buckets[bucketOf(timestamp, period.current.origin, scene)] = event;

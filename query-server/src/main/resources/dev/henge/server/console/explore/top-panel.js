@@ -1,7 +1,6 @@
 import { bar } from "../charts/bar.js";
 import { h, update } from "../core/dom.js";
 import { compact, exact } from "../core/format.js";
-import { attempt } from "../core/tasks.js";
 import {
   cardHead,
   eventText,
@@ -26,58 +25,46 @@ const ROWS = 7;
 
 /** The top values of one dimension. */
 export class TopPanel {
-  #head = h("div");
   #body = h("div", { class: "top-body" }, loading());
-  element = h("section", { class: "card top-values" }, this.#head, this.#body);
   /** @type {import("./query-dialog.js").Queries} */
   #asked = [];
+  #scene;
+  #splitter;
   #dimension;
   #change;
 
   /**
    * @param {string} dimension
+   * @param {Scene} scene
    * @param {(changes: Partial<View> | ((view: View) => Partial<View>)) => void} changeView
    */
-  constructor(dimension, changeView) {
+  constructor(dimension, scene, changeView) {
     this.#dimension = dimension;
+    this.#scene = scene;
     this.#change = changeView;
-    this.element.setAttribute("aria-label", dimension);
-  }
-
-  /**
-   * @param {Scene} scene
-   * @param {AbortSignal} signal
-   */
-  draw(scene, signal) {
-    const dimension = this.#dimension;
-    const isSplit = scene.view.split === dimension;
-    const split = () => this.#change({ split: isSplit ? "" : dimension });
-    update(
-      this.#head,
-      cardHead(
-        dimension,
-        iconButton("split", `Split the charts by ${dimension}`, split, {
-          "aria-pressed": String(isSplit),
-        }),
-        iconButton("search", `Find values of ${dimension}`, () =>
-          chooseValues(scene, dimension, this.#change),
-        ),
-        iconButton("code", `Show the query of ${dimension}`, () => showQueries(this.#asked)),
+    this.#splitter = iconButton("split", `Split the charts by ${dimension}`, () =>
+      changeView((view) => ({ split: view.split === dimension ? "" : dimension })),
+    );
+    const head = cardHead(
+      dimension,
+      this.#splitter,
+      iconButton("search", `Find values of ${dimension}`, () =>
+        chooseValues(this.#scene, dimension, changeView),
       ),
+      iconButton("code", `Show the query of ${dimension}`, () => showQueries(this.#asked)),
     );
-    return attempt(
-      signal,
-      () => this.#load(scene, signal),
-      (error) => update(this.#body, failure(error)),
-    );
+    const attributes = { class: "card top-values", "aria-label": dimension };
+    this.element = h("section", attributes, head, this.#body);
   }
 
   /**
+   * Returns what draws the answers.
    * @param {Scene} scene
    * @param {AbortSignal} signal
    */
-  async #load(scene, signal) {
+  async load(scene, signal) {
     const { view, period, rank } = scene;
+    this.#scene = scene;
     /** @type {import("./query-dialog.js").Queries} */
     const asked = [];
     /** @type {(title: string, request: object) => Promise<Map<Value, Record<string, unknown>>>} */
@@ -106,12 +93,23 @@ export class TopPanel {
         before && change(amount, measured(rank, before.get(value))),
       ]);
     });
-    update(
-      this.#body,
-      rows.length
-        ? h("ul", { class: kept.length > 0 && "narrowed" }, rows)
-        : h("p", { class: "muted" }, "No values"),
-    );
+    return () =>
+      this.#show(
+        rows.length
+          ? h("ul", { class: kept.length > 0 && "narrowed" }, rows)
+          : h("p", { class: "muted" }, "No values"),
+      );
+  }
+
+  /** @param {unknown} error */
+  fail(error) {
+    this.#show(failure(error));
+  }
+
+  /** @param {HTMLElement} content */
+  #show(content) {
+    this.#splitter.ariaPressed = String(this.#scene.view.split === this.#dimension);
+    update(this.#body, content);
   }
 
   /**

@@ -1,4 +1,4 @@
-import { query } from "../core/api.js";
+import { batched } from "./batch.js";
 import { VALUE } from "./queries.js";
 
 /**
@@ -8,7 +8,7 @@ import { VALUE } from "./queries.js";
  * @returns {Promise<Map<import("./view.js").Value, Record<string, unknown>>>}
  */
 export async function loadTop(request, signal) {
-  const [all] = await query(request, signal);
+  const [all] = await batched(request, signal);
   return new Map(
     (all?.result ?? []).map((/** @type {Record<string, unknown>} */ row) => [
       row[VALUE] ?? null,

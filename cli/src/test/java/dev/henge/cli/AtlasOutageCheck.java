@@ -1,18 +1,19 @@
 package dev.henge.cli;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.cli.harness.Datasource;
 import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.Http;
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.cli.harness.Patience;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import dev.henge.cli.harness.Patience;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 /** One Henge lends its broker to another, and then freezes. */
 class AtlasOutageCheck {

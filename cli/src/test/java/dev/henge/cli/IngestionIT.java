@@ -191,7 +191,8 @@ class IngestionIT {
     kafka.send("asleep", NumberedEvents.range(6, 13));
     assertThat(datasource.describe().at("/problems/0").asText())
         .contains("deleted and created again");
-    assertThat(server.http().get(Datasource.SUPERVISORS + "/asleep/health").status()).isEqualTo(503);
+    assertThat(server.http().get(Datasource.SUPERVISORS + "/asleep/health").status())
+        .isEqualTo(503);
 
     datasource.supervise("resume", "").success();
     datasource.flush();

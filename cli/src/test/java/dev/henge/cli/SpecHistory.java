@@ -1,11 +1,11 @@
 package dev.henge.cli;
 
-import dev.henge.cli.harness.DevServer;
-import java.net.http.HttpRequest;
-import java.util.stream.IntStream;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
+import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.Patience;
+import java.net.http.HttpRequest;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A datasource whose spec changes each day from 1 March 2026 on. Each day has six events in two

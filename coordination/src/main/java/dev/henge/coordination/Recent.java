@@ -18,7 +18,6 @@ public final class Recent<T> {
   private static final Logger LOG = LoggerFactory.getLogger(Recent.class);
   private static final long RENEW_NANOS = Duration.ofMillis(500).toNanos();
   private static final long STALE_NANOS = Duration.ofSeconds(3).toNanos();
-  
 
   private final Supplier<T> question;
   private final Executor executor;

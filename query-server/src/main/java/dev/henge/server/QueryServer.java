@@ -1,6 +1,5 @@
 package dev.henge.server;
 
-import dev.henge.server.console.QueryBatches;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.catalog.LiveRows;
 import dev.henge.catalog.PublishedSegment;
@@ -25,6 +24,7 @@ import dev.henge.server.api.Services;
 import dev.henge.server.atlas.AtlasApi;
 import dev.henge.server.compaction.Compaction;
 import dev.henge.server.console.ConsoleApi;
+import dev.henge.server.console.QueryBatches;
 import dev.henge.server.data.DataGatherer;
 import dev.henge.server.data.PublishedOnly;
 import dev.henge.server.data.Scatter;

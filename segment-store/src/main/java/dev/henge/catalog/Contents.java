@@ -101,7 +101,9 @@ public record Contents(
     DataSchema grown = grown(schema);
     Set<String> names = columnNames(grown);
     List<DataSchema> needed =
-        schemas.stream().filter(known -> !rollUpAlike(known, grown) || !names.containsAll(columnNames(known))).toList();
+        schemas.stream()
+            .filter(known -> !rollUpAlike(known, grown) || !names.containsAll(columnNames(known)))
+            .toList();
     return new Contents(
         timeline, TreePVector.from(needed).plus(grown), floorMillis, events, rows, replacements);
   }

@@ -1,8 +1,5 @@
 package dev.henge.merge;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-import dev.henge.spec.Grain;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +14,7 @@ import dev.henge.expression.Expression;
 import dev.henge.json.JsonField;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.Dimension;
+import dev.henge.spec.Grain;
 import dev.henge.time.Granularity;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +23,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**

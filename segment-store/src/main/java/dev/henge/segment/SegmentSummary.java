@@ -1,10 +1,11 @@
 package dev.henge.segment;
 
-import dev.henge.spec.Grain;
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.henge.column.Table;
 import dev.henge.partition.KeyBounds;
+import dev.henge.spec.Grain;
 import dev.henge.spec.Partitioning;
 import dev.henge.time.Interval;
 import java.util.stream.IntStream;
@@ -78,8 +79,8 @@ public record SegmentSummary(
   }
 
   /**
-   * Whether what it says of partitioning and grain is what a load would say of these rows. Queries skip
-   * segments on its word.
+   * Whether what it says of partitioning and grain is what a load would say of these rows. Queries
+   * skip segments on its word.
    */
   public boolean fitsLoaded(Table segment) {
     Partitioning own = partitionedBy();
@@ -101,6 +102,15 @@ public record SegmentSummary(
 
   SegmentSummary withoutKeys() {
     return new SegmentSummary(
-        interval, span, rows, bytes, checksum, partitioning, null, compaction, grain, compressedBytes);
+        interval,
+        span,
+        rows,
+        bytes,
+        checksum,
+        partitioning,
+        null,
+        compaction,
+        grain,
+        compressedBytes);
   }
 }

@@ -1,6 +1,5 @@
 package dev.henge.segment;
 
-import dev.henge.spec.Grain;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +16,7 @@ import dev.henge.json.Json;
 import dev.henge.json.JsonField;
 import dev.henge.partition.KeyBounds;
 import dev.henge.spec.DataSchema;
+import dev.henge.spec.Grain;
 import dev.henge.spec.Partitioning;
 import dev.henge.time.Granularity;
 import dev.henge.time.Interval;
@@ -174,7 +174,8 @@ public final class SegmentWriter {
                 checksum,
                 partitioning.equals(Partitioning.DEFAULT) ? null : partitioning,
                 keys,
-                null, Grain.of(dataSchema)),
+                null,
+                Grain.of(dataSchema)),
             bytes);
       }
       return spool.size();

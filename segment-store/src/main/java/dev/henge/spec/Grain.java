@@ -1,14 +1,12 @@
 package dev.henge.spec;
 
-import com.google.common.collect.Interner;
-import com.google.common.collect.Interners;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
-
-import dev.henge.time.Granularities;
-import dev.henge.json.JsonField;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import dev.henge.json.JsonField;
+import dev.henge.time.Granularities;
 import java.util.List;
 
 /**

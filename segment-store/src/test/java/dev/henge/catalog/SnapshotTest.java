@@ -195,7 +195,8 @@ class SnapshotTest {
                 7,
                 hashed,
                 keys,
-                new SegmentSummary.Compacted(NOON, 3), null));
+                new SegmentSummary.Compacted(NOON, 3),
+                null));
   }
 
   private static Interval hour(int number) {

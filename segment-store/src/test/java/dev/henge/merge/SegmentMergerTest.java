@@ -1,6 +1,5 @@
 package dev.henge.merge;
 
-import dev.henge.spec.Grain;
 import static dev.henge.testing.Fixtures.NOON;
 import static dev.henge.testing.Fixtures.answer;
 import static dev.henge.testing.Fixtures.event;
@@ -45,8 +44,6 @@ class SegmentMergerTest {
   private static final String COUNT = "metricsSpec:[{type:'count', name:'events'}]";
   private static final String EVENTS =
       "aggregations:[{type:'longSum', name:'events', fieldName:'events'}]";
-
-  
 
   @Test
   void shouldRollUpEqualListsOfDifferentSegments() {
@@ -99,9 +96,9 @@ class SegmentMergerTest {
       strings = {
         "dimensionsSpec:{dimensions:[{name:'key', type:'long'}]}",
         "metricsSpec:[{type:'longMax', name:'events', fieldName:'key'}]",
-"metricsSpec:[{type:'longSum', name:'events', fieldName:'key'}]",
-"metricsSpec:[]",
-"metricsSpec:[{type:'count', name:'events'}, {type:'longSum', name:'n', fieldName:'n'}]",
+        "metricsSpec:[{type:'longSum', name:'events', fieldName:'key'}]",
+        "metricsSpec:[]",
+        "metricsSpec:[{type:'count', name:'events'}, {type:'longSum', name:'n', fieldName:'n'}]",
         "dimensionsSpec:{dimensions:['key', 'events']}",
         "granularitySpec:{rollup:false}"
       })

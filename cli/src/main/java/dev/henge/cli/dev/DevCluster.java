@@ -58,9 +58,10 @@ public final class DevCluster {
 
   private DevCluster(DevOptions options) throws IOException {
     this.options = options;
-    configured = (options.configFile == null ? Settings.NONE : Settings.read(options.configFile))
-                .withDefault(HttpServer.NOTICE_SECONDS.name(), "0")
-                .withDefault(HttpServer.GRACE_SECONDS.name(), "0");
+    configured =
+        (options.configFile == null ? Settings.NONE : Settings.read(options.configFile))
+            .withDefault(HttpServer.NOTICE_SECONDS.name(), "0")
+            .withDefault(HttpServer.GRACE_SECONDS.name(), "0");
     lifetime = new Lifetime(configured);
     for (Setting<?> setting : ONLY_FOR_ROLES) {
       if (configured.has(setting)) {
@@ -167,10 +168,7 @@ public final class DevCluster {
 
   private void startRoles() throws IOException, InterruptedException {
     lifetime.parts().lock(folder, "--data-dir");
-    HttpServer http =
-        new HttpServer(
-            listeners.host(),
-            port, configured);
+    HttpServer http = new HttpServer(listeners.host(), port, configured);
     if (options.bootstrapServers == null) {
       adopt(broker(folder, bootstrapServers, listeners));
     }

@@ -1,13 +1,13 @@
 package dev.henge.cli.role;
 
+import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
-import java.time.Duration;
+import dev.henge.coordination.Parts;
 import dev.henge.server.HttpServer;
 import dev.henge.settings.Settings;
 import dev.henge.thread.Threads;
-import com.google.common.base.Throwables;
-import dev.henge.coordination.Parts;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 
 /** Starts a process's parts, and stops them in the opposite order when the JVM is asked to exit. */

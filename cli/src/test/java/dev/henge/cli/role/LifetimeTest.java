@@ -1,10 +1,11 @@
 package dev.henge.cli.role;
 
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import dev.henge.cli.harness.HengeCommand;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.henge.cli.harness.HengeCommand;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
 
 class LifetimeTest {
   @Test

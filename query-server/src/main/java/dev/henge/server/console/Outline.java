@@ -1,9 +1,5 @@
 package dev.henge.server.console;
 
-import java.util.ArrayList;
-import dev.henge.spec.Grain;
-import java.util.List;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.collect.Lists;
 import dev.henge.aggregator.Aggregator;
@@ -13,12 +9,15 @@ import dev.henge.column.ValueType;
 import dev.henge.engine.DataView;
 import dev.henge.filter.Filter;
 import dev.henge.spec.DataSchema;
-import dev.henge.spec.Dimension;
+import dev.henge.spec.Grain;
 import dev.henge.time.Interval;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +40,13 @@ record Outline(
    * @param mixed whether some rows may have another kind of column under its name
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Column(String name, String kind, @Nullable String type, @Nullable Integer size, boolean partial, boolean mixed) {
+  record Column(
+      String name,
+      String kind,
+      @Nullable String type,
+      @Nullable Integer size,
+      boolean partial,
+      boolean mixed) {
     private Column(String name, String kind, @Nullable String type, @Nullable Integer size) {
       this(name, kind, type, size, false, false);
     }

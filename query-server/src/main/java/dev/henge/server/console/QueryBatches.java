@@ -1,17 +1,17 @@
 package dev.henge.server.console;
 
-import dev.henge.server.security.Access;
-import java.util.function.BiFunction;
-import java.io.ByteArrayOutputStream;
-import io.javalin.http.Context;
-import dev.henge.time.Deadline;
-import java.time.Duration;
-import dev.henge.server.api.Feature;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.server.api.Feature;
+import dev.henge.server.security.Access;
+import dev.henge.time.Deadline;
 import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.function.BiFunction;
 
 /**
  * Answers several native queries in one request, since a request costs a browser more than a quick

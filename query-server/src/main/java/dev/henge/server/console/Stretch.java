@@ -1,24 +1,24 @@
 package dev.henge.server.console;
 
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.henge.catalog.Datasource;
-import dev.henge.spec.Grain;
-import java.util.HashMap;
-import dev.henge.time.Interval;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Suppliers;
+import dev.henge.catalog.Datasource;
+import dev.henge.catalog.PublishedSegment;
+import dev.henge.column.Provenance;
+import dev.henge.column.Table;
+import dev.henge.segment.SegmentSummary;
+import dev.henge.spec.Grain;
+import dev.henge.time.Interval;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.henge.column.Provenance;
-import dev.henge.catalog.PublishedSegment;
-import dev.henge.segment.SegmentSummary;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
-import dev.henge.column.Table;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A time in which a datasource has rows of one grain, and perhaps of others too. */
 record Stretch(Interval span, Grain grain) {

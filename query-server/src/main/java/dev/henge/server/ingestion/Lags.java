@@ -1,18 +1,18 @@
 package dev.henge.server.ingestion;
 
-import java.util.concurrent.atomic.AtomicLong;
 import com.google.common.cache.CacheBuilder;
-import dev.henge.time.Deadline;
-import java.time.Duration;
-import dev.henge.error.ErrorCode;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import dev.henge.error.HengeException;
-import java.util.function.LongSupplier;
-import java.util.Map;
 import dev.henge.coordination.Recent;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
 import dev.henge.server.api.Services;
 import dev.henge.thread.Threads;
+import dev.henge.time.Deadline;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 
 /**

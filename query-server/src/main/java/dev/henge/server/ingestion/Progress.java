@@ -1,19 +1,19 @@
 package dev.henge.server.ingestion;
 
-import java.util.function.Consumer;
-import dev.henge.server.data.DataGatherer;
+import com.google.common.collect.Maps;
 import dev.henge.catalog.Datasource;
-import dev.henge.time.Deadline;
-import java.time.Duration;
-import dev.henge.coordination.InputTopics;
 import dev.henge.catalog.Ledger;
 import dev.henge.catalog.LiveRows;
-import java.util.Map;
-import com.google.common.collect.Maps;
-import org.jspecify.annotations.Nullable;
 import dev.henge.catalog.Reading;
-import dev.henge.server.api.Services;
 import dev.henge.catalog.StreamState;
+import dev.henge.coordination.InputTopics;
+import dev.henge.server.api.Services;
+import dev.henge.server.data.DataGatherer;
+import dev.henge.time.Deadline;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a datasource has read.

@@ -1,29 +1,30 @@
 package dev.henge.server.ingestion;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
 import dev.henge.catalog.Contents;
 import dev.henge.catalog.Datasource;
-import dev.henge.time.Deadline;
-import java.time.Duration;
-import dev.henge.error.HengeException;
 import dev.henge.catalog.Ledger;
-import java.util.List;
-import com.google.common.collect.Lists;
 import dev.henge.catalog.LiveRows;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.henge.catalog.OffsetRange;
 import dev.henge.catalog.Reading;
 import dev.henge.catalog.Replay;
-import dev.henge.server.api.Services;
-import java.util.stream.Stream;
 import dev.henge.catalog.StreamState;
 import dev.henge.column.Table;
+import dev.henge.error.HengeException;
+import dev.henge.server.api.Services;
+import dev.henge.time.Deadline;
 import dev.henge.time.Timestamps;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a status together from the catalog, the streams' owners and the topic, whichever answer. */
 record StatusReader(Services services) {
@@ -92,7 +93,8 @@ record StatusReader(Services services) {
     Collection<StreamState> streams = datasource.streams().values();
     Collection<StreamState> former = datasource.reading().former();
     Ledger total =
-        Stream.concat(former.stream().map(StreamState::ledger), streams.stream().map(progress::ledger))
+        Stream.concat(
+                former.stream().map(StreamState::ledger), streams.stream().map(progress::ledger))
             .reduce(Ledger.ZERO, Ledger::plus);
     List<Status.Partition> partitions =
         streams.stream()

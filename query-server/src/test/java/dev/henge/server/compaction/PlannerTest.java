@@ -242,7 +242,8 @@ class PlannerTest {
             0,
             chunk.partitioning(),
             null,
-            new SegmentSummary.Compacted(now++, chunk.reshaping().fingerprint()), null);
+            new SegmentSummary.Compacted(now++, chunk.reshaping().fingerprint()),
+            null);
     return apply(
         new Change.Compacted(
             "events",

@@ -1,17 +1,17 @@
 package dev.henge.server.console;
 
-import dev.henge.catalog.Edit;
-import dev.henge.spec.Grain;
-import dev.henge.time.Interval;
-import dev.henge.catalog.SegmentFile;
-import dev.henge.segment.SegmentSummary;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.henge.catalog.Catalog;
 import dev.henge.catalog.CatalogRecord;
 import dev.henge.catalog.Change;
+import dev.henge.catalog.Edit;
+import dev.henge.catalog.SegmentFile;
 import dev.henge.engine.DataView;
+import dev.henge.segment.SegmentSummary;
 import dev.henge.server.sql.SqlFixture;
+import dev.henge.spec.Grain;
+import dev.henge.time.Interval;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

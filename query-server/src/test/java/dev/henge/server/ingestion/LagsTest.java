@@ -1,12 +1,13 @@
 package dev.henge.server.ingestion;
 
-import dev.henge.time.Deadline;
-import java.time.Duration;
-import dev.henge.error.ErrorCode;
-import dev.henge.error.HengeException;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
+import dev.henge.time.Deadline;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
 
 class LagsTest {
   private static final Deadline DEADLINE = Deadline.after(Duration.ofMinutes(5));

@@ -71,7 +71,8 @@ final class Fetcher {
     return lags.keySet().stream()
         .filter(datasource -> !arrears(datasource).isZero())
         .map(
-            "The datasource '%s' is behind its topic, or Kafka does not answer, so its newest steps are left out."::formatted)
+            "The datasource '%s' is behind its topic, or Kafka does not answer, so its newest steps are left out."
+                ::formatted)
         .toList();
   }
 

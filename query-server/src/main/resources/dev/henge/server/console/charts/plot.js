@@ -14,6 +14,7 @@ const FONT = "11px Inter, system-ui, sans-serif";
  * @typedef {object} Drawing
  * @property {Zone} zone
  * @property {number} height
+ * @property {boolean} [isSampled] whether it has values only at the times of its data
  * @property {(value: number) => string} format of the vertical axis
  * @property {(plot: uPlot) => Content} describe what is under the pointer
  * @property {Pick<uPlot.Options, "series" | "scales" | "cursor" | "hooks">} options
@@ -25,7 +26,8 @@ const FONT = "11px Inter, system-ui, sans-serif";
  * @param {uPlot.AlignedData} data
  * @param {AbortSignal} signal removes the plot
  */
-export function createPlot(host, { zone, height, format, describe, options }, data, signal) {
+export function createPlot(host, drawing, data, signal) {
+  const { zone, height, isSampled, format, describe, options } = drawing;
   const tooltip = h("div", { class: "tooltip", hidden: true });
   const axis = {
     font: FONT,
@@ -47,7 +49,9 @@ export function createPlot(host, { zone, height, format, describe, options }, da
         {
           ...axis,
           size: 28,
-          space: 76,
+          // Among a few daily values, a tick at noon would suggest one that is not there.
+          space: (self, _, __, ___, width) =>
+            isSampled ? Math.max(76, (0.9 * width) / Math.max(3, self.data[0].length - 1)) : 76,
           grid: { show: false },
           values: (_, ticks, __, ___, step) => ticks.map((tick) => tickLabel(tick, step, zone)),
         },

@@ -91,6 +91,7 @@ export class TimeChart {
     return {
       zone,
       height: this.#height,
+      isSampled: true,
       format: compact,
       describe: (plot) => this.#describe(plot.cursor.idx ?? -1),
       options: {

@@ -52,7 +52,9 @@ final class RowWindow {
   int count() {
     int count = 0;
     for (int w = 0; w < wordCount; w++) {
-      count += Long.bitCount(words[w]);
+      if (words[w] != 0) {
+count += Long.bitCount(words[w]);
+}
     }
     return count;
   }

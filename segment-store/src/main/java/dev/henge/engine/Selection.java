@@ -80,7 +80,11 @@ record Selection(Table table, int[] ranges, List<Interval> spans, RowMatcher mat
     if (matcher.equals(RowMatcher.ALL)) {
       return to - from;
     }
-    scratch.examined.clearLike(rows);
+    if (!matcher.scans()) {
+matcher.narrow(rows, scratch);
+return rows.count();
+}
+scratch.examined.clearLike(rows);
     matcher.narrow(rows, scratch);
     scratch.examined.addAll(rows);
     return scratch.examined.count();

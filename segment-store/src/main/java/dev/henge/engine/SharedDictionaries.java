@@ -46,11 +46,8 @@ final class SharedDictionaries {
         return known;
       }
       int[] extended = Arrays.copyOf(known, own.size());
-      Utf8 value = new Utf8();
-      for (int id = known.length; id < extended.length; id++) {
-        extended[id] = values.intern(own.read(id, value));
-      }
-      translations.put(own.lineage(), extended);
+      values.internAll(own, known.length, extended);
+translations.put(own.lineage(), extended);
       translatedIds += extended.length - known.length;
       // Translations vanish unannounced, and there are too many to add up for each new one.
       if (--changesUntilRecount < 0) {

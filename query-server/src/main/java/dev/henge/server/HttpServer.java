@@ -33,7 +33,7 @@ public final class HttpServer implements AutoCloseable {
   static final int MAX_BODY_BYTES = 16 << 20;
 
   /** Enough for every query that admission lets run or wait, and for other requests beside them. */
-  private static final int MOST_THREADS = 2_400;
+  private static final int MOST_THREADS = 2_600;
 
   /** A connection that finds no room is tried again only after a second. */
   private static final int WAITING_CONNECTIONS = 1_024;

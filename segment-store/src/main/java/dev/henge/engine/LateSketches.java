@@ -30,7 +30,7 @@ final class LateSketches {
   /** Whether an aggregator is worth putting off. */
   static boolean takes(ScanPlan plan, int aggregator, Cut cut) {
     return plan.aggregators().get(aggregator).fold() instanceof Fold.Sketched
-        && !plan.dimensions().isEmpty() 
+        && !plan.dimensions().isEmpty()
         && cut.count() < Math.min(plan.layout().keySpace(), Integer.MAX_VALUE)
         && cut.leader(plan.aggregators()) != aggregator;
   }

@@ -53,8 +53,8 @@ final class RowWindow {
     int count = 0;
     for (int w = 0; w < wordCount; w++) {
       if (words[w] != 0) {
-count += Long.bitCount(words[w]);
-}
+        count += Long.bitCount(words[w]);
+      }
     }
     return count;
   }

@@ -81,10 +81,10 @@ record Selection(Table table, int[] ranges, List<Interval> spans, RowMatcher mat
       return to - from;
     }
     if (!matcher.scans()) {
-matcher.narrow(rows, scratch);
-return rows.count();
-}
-scratch.examined.clearLike(rows);
+      matcher.narrow(rows, scratch);
+      return rows.count();
+    }
+    scratch.examined.clearLike(rows);
     matcher.narrow(rows, scratch);
     scratch.examined.addAll(rows);
     return scratch.examined.count();

@@ -2,7 +2,6 @@ package dev.henge.engine;
 
 import dev.henge.text.Dictionary;
 import dev.henge.text.DictionaryBuilder;
-import dev.henge.text.Utf8;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +46,7 @@ final class SharedDictionaries {
       }
       int[] extended = Arrays.copyOf(known, own.size());
       values.internAll(own, known.length, extended);
-translations.put(own.lineage(), extended);
+      translations.put(own.lineage(), extended);
       translatedIds += extended.length - known.length;
       // Translations vanish unannounced, and there are too many to add up for each new one.
       if (--changesUntilRecount < 0) {

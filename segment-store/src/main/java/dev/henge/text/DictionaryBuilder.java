@@ -23,11 +23,11 @@ public final class DictionaryBuilder {
 
   private static final int FETCHED_TOGETHER = 128;
 
-/** Keeps the compiler from dropping the loads of {@link #fetch}. */
-@SuppressWarnings("UnusedVariable")
-private int fetched;
+  /** Keeps the compiler from dropping the loads of {@link #fetch}. */
+  @SuppressWarnings("UnusedVariable")
+  private int fetched;
 
-private byte[] bytes = new byte[256];
+  private byte[] bytes = new byte[256];
   private int[] starts = new int[16];
 
   /** Open addressing: the hash in the upper half, the id in the lower, zero when free. */
@@ -45,48 +45,48 @@ private byte[] bytes = new byte[256];
 
   public int intern(Utf8 value) {
     return intern(value, hash(value));
-}
+  }
 
-/** Fills {@code ids} from {@code first} on with the ids that the source's values have here. */
-public void internAll(Dictionary source, int first, int[] ids) {
-Utf8[] values = new Utf8[Math.min(FETCHED_TOGETHER, ids.length - first)];
-Arrays.setAll(values, i -> new Utf8());
-int[] hashes = new int[values.length];
-for (int from = first; from < ids.length; from += values.length) {
-int count = Math.min(values.length, ids.length - from);
-for (int i = 0; i < count; i++) {
-hashes[i] = hash(source.read(from + i, values[i]));
-}
-fetch(hashes, count);
-for (int i = 0; i < count; i++) {
-ids[from + i] = intern(values[i], hashes[i]);
-}
-}
-}
+  /** Fills {@code ids} from {@code first} on with the ids that the source's values have here. */
+  public void internAll(Dictionary source, int first, int[] ids) {
+    Utf8[] values = new Utf8[Math.min(FETCHED_TOGETHER, ids.length - first)];
+    Arrays.setAll(values, i -> new Utf8());
+    int[] hashes = new int[values.length];
+    for (int from = first; from < ids.length; from += values.length) {
+      int count = Math.min(values.length, ids.length - from);
+      for (int i = 0; i < count; i++) {
+        hashes[i] = hash(source.read(from + i, values[i]));
+      }
+      fetch(hashes, count);
+      for (int i = 0; i < count; i++) {
+        ids[from + i] = intern(values[i], hashes[i]);
+      }
+    }
+  }
 
-/**
- * In a large dictionary a probe waits for memory three times in a row. These loads have no branch
- * between them, so they wait together, and leave what the probes will need in the cache.
- */
-private void fetch(int[] hashes, int count) {
-int mask = slots.length - 1;
-int sum = 0;
-for (int i = 0; i < count; i++) {
-sum += (int) slots[hashes[i] & mask];
-}
-for (int i = 0; i < count; i++) {
-sum += starts[(int) slots[hashes[i] & mask]];
-}
-for (int i = 0; i < count; i++) {
-sum += bytes[starts[(int) slots[hashes[i] & mask]]];
-}
-fetched = sum;
-}
+  /**
+   * In a large dictionary a probe waits for memory three times in a row. These loads have no branch
+   * between them, so they wait together, and leave what the probes will need in the cache.
+   */
+  private void fetch(int[] hashes, int count) {
+    int mask = slots.length - 1;
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += (int) slots[hashes[i] & mask];
+    }
+    for (int i = 0; i < count; i++) {
+      sum += starts[(int) slots[hashes[i] & mask]];
+    }
+    for (int i = 0; i < count; i++) {
+      sum += bytes[starts[(int) slots[hashes[i] & mask]]];
+    }
+    fetched = sum;
+  }
 
-private int intern(Utf8 value, int hash) {
-int found = probe(slots, bytes, starts, size, value, hash);
-return found > 0 ? found : append(value, hash, ~found);
-}
+  private int intern(Utf8 value, int hash) {
+    int found = probe(slots, bytes, starts, size, value, hash);
+    return found > 0 ? found : append(value, hash, ~found);
+  }
 
   public Dictionary snapshot() {
     return new Snapshot(this, bytes, starts, slots, size);

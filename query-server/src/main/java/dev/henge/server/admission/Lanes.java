@@ -16,7 +16,7 @@ record Lanes(Lane quick, Lane slow, Lane idle, Duration trial) {
   static Lanes forCores(int cores) {
     return new Lanes(
         new Lane("running and queued queries", Math.max(4, Math.min(2 * cores, 32)), CONNECTIONS),
-        new Lane("running and queued long queries", Math.max(2, Math.min(cores, 16)), 48),
+        new Lane("running and queued long queries", Math.max(2, Math.min(cores, 16)), 256),
         new Lane("queries that wait for a datasource or a lookup", 32, CONNECTIONS),
         Duration.ofMillis(100));
   }

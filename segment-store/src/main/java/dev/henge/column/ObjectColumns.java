@@ -1,7 +1,6 @@
 package dev.henge.column;
 
 import dev.henge.sketch.Sketch;
-import dev.henge.sketch.SketchRows;
 import dev.henge.sketch.SketchType;
 import dev.henge.sketch.SketchValue;
 import dev.henge.text.Dictionary;

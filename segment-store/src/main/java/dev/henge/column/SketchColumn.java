@@ -2,7 +2,6 @@ package dev.henge.column;
 
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
-import dev.henge.sketch.SketchRows;
 import dev.henge.sketch.SketchType;
 import java.util.Locale;
 import java.util.Set;

@@ -211,9 +211,7 @@ final class CubeBuilder {
 
     @Override
     public void addBatch() {
-      for (int i = 0; i < batch.count(); i++) {
-        input.rows().addTo(sketches[groups[i]], batch.row(i));
-      }
+      input.rows().addTo(sketches, groups, batch);
     }
 
     @Override

@@ -25,6 +25,14 @@ public final class Cubes {
   private static final int SHARE_OF_ROWS = 8;
   private static final int SHARE_FOR_SKETCHES = 32;
   private static final int MOST_WITH_SKETCHES = 4;
+
+  // A segment that will last is worth a theta sketch for each value of its smallest dimensions.
+  // They
+  // take little of deep storage, where they refer to their column's hashes.
+  private static final int LASTING_SHARE_FOR_SKETCHES = 3;
+  private static final int LASTING_SKETCH_BYTES = 12 << 20;
+  private static final int LASTING_SKETCH_ROWS = 96;
+  private static final int MOST_LASTING_WITH_SKETCHES = 8;
   private static final int BYTES_PER_VALUE = 5;
 
   private final Table table;
@@ -61,7 +69,12 @@ public final class Cubes {
 
   /** Returns the smallest first. The table is sorted by time, and takes {@code bytes} to store. */
   public static List<Cube> of(Table table, List<Aggregator> metrics, long bytes) {
-    return new Cubes(table, metrics).build(bytes);
+    return new Cubes(table, metrics).build(bytes, false);
+  }
+
+  /** The same for a compacted segment, which may take longer to write. */
+  public static List<Cube> ofLasting(Table table, List<Aggregator> metrics, long bytes) {
+    return new Cubes(table, metrics).build(bytes, true);
   }
 
   private void want(String name, Cube.Combination combination) {
@@ -70,7 +83,7 @@ public final class Cubes {
     }
   }
 
-  private List<Cube> build(long bytes) {
+  private List<Cube> build(long bytes, boolean isLasting) {
     long budget =
         Math.min(
             table.rowCount() / SHARE_OF_ROWS,
@@ -83,14 +96,14 @@ public final class Cubes {
       cubes.addAll(
           derive(
               new Cube(Cube.Grain.EXACT, table, ConstantCells.ONE, all),
-              withSketches(bytes / SHARE_FOR_SKETCHES)));
+              withSketches(bytes, isLasting)));
     }
     cubes.sort(Comparator.comparing(cube -> cube.rows().rowCount()));
     return cubes;
   }
 
   /** A sketch takes kilobytes, so only the very smallest shapes can have them. */
-  private List<Shape> withSketches(long budget) {
+  private List<Shape> withSketches(long bytes, boolean isLasting) {
     long bytesPerRow =
         sketches.values().stream()
             .mapToLong(column -> ((SketchColumn) column).type().mostImageBytes())
@@ -103,9 +116,14 @@ public final class Cubes {
     }
     shapes.sort(Comparator.comparing(Shape::rows));
     List<Shape> chosen = new ArrayList<>();
-    long left = budget / bytesPerRow;
+    long left = bytes / SHARE_FOR_SKETCHES / bytesPerRow;
+    if (isLasting) {
+      long budget = Math.min(bytes / LASTING_SHARE_FOR_SKETCHES, LASTING_SKETCH_BYTES);
+      left = Math.max(left, Math.min(budget / bytesPerRow, LASTING_SKETCH_ROWS));
+    }
+    int most = isLasting ? MOST_LASTING_WITH_SKETCHES : MOST_WITH_SKETCHES;
     for (Shape shape : shapes) {
-      if (shape.rows() <= left && chosen.size() < MOST_WITH_SKETCHES) {
+      if (shape.rows() <= left && chosen.size() < most) {
         chosen.add(shape);
         left -= shape.rows();
       }

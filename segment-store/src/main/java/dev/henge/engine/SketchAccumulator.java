@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.henge.aggregator.Fold;
 import dev.henge.column.Batch;
 import dev.henge.column.SketchColumn;
+import dev.henge.column.SketchRows;
 import dev.henge.sketch.Sketch;
-import dev.henge.sketch.SketchRows;
 import dev.henge.sketch.SketchValue;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +31,11 @@ final class SketchAccumulator implements Accumulator {
   public void add(Measure measure, Batch batch, int[] groups, long[] cells) {
     SketchRows rows = ((SketchColumn) requireNonNull(measure.input())).rows();
     for (int i = 0; i < batch.count(); i++) {
-      rows.addTo(sketch(groups[i]), batch.row(i));
+      if (sketches[groups[i]] == null) {
+        sketches[groups[i]] = fold.type().newSketch();
+      }
     }
+    rows.addTo(sketches, groups, batch);
   }
 
   @Override

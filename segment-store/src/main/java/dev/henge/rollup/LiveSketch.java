@@ -3,13 +3,13 @@ package dev.henge.rollup;
 import dev.henge.column.Cells;
 import dev.henge.column.Column;
 import dev.henge.column.SketchColumn;
+import dev.henge.column.SketchRows;
 import dev.henge.column.ValueType;
 import dev.henge.event.Event;
 import dev.henge.event.RejectedEventException;
 import dev.henge.event.Value;
 import dev.henge.sketch.ItemHasher;
 import dev.henge.sketch.ItemSink;
-import dev.henge.sketch.SketchRows;
 import dev.henge.sketch.SketchType;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 

@@ -28,28 +28,39 @@ final class CompressedCodes {
   static void write(long[] codes, int width, BinaryOutput output) throws IOException {
     if (width < WIDE) {
       writePlanes(codes, codes.length, width, output);
-      return;
+    } else {
+      writeWide(codes, 0, width, output);
     }
-    byte[] isRepeat = new byte[(codes.length + 7) / 8];
-    long[] references = new long[codes.length];
+  }
+
+  /** Writes all but the first {@code known} codes, which are distinct and which the reader has. */
+  static void writeWide(long[] codes, int known, int width, BinaryOutput output)
+      throws IOException {
+    int count = codes.length - known;
+    byte[] isRepeat = new byte[(count + 7) / 8];
+    long[] references = new long[count];
     DistinctLongs seen = new DistinctLongs(codes, codes.length);
-    for (int i = 0; i < codes.length; i++) {
-      int place = seen.add(codes[i]);
+    int repeats = 0;
+    for (int i = -known; i < count; i++) {
+      int place = seen.add(codes[known + i]);
       if (place >= 0) {
         isRepeat[i >>> 3] |= (byte) (1 << (i & 7));
-        references[i - seen.size()] = place;
+        references[repeats++] = place;
       }
     }
-    int distinct = seen.size();
     writeFrame(isRepeat, output);
-    writePlanes(codes, distinct, width, output);
-    writePlanes(references, codes.length - distinct, REFERENCE_WIDTH, output);
+    System.arraycopy(codes, known, codes, 0, count - repeats);
+    writePlanes(codes, count - repeats, width, output);
+    writePlanes(references, repeats, REFERENCE_WIDTH, output);
   }
 
   static long[] read(BinaryInput input, int count, int width) {
-    if (width < WIDE) {
-      return readPlanes(input, count, width);
-    }
+    return width < WIDE
+        ? readPlanes(input, count, width)
+        : readWide(input, new long[0], count, width);
+  }
+
+  static long[] readWide(BinaryInput input, long[] known, int count, int width) {
     byte[] isRepeat = readFrame(input, (count + 7) / 8);
     int repeats = 0;
     for (int i = 0; i < count; i++) {
@@ -59,14 +70,16 @@ final class CompressedCodes {
     long[] references = readPlanes(input, repeats, REFERENCE_WIDTH);
     long[] codes = new long[count];
     for (int i = 0, seen = 0; i < count; i++) {
-      long place = (isRepeat[i >>> 3] >> (i & 7) & 1) == 0 ? seen++ : references[i - seen];
+      long place =
+          (isRepeat[i >>> 3] >> (i & 7) & 1) == 0 ? seen++ : references[i - seen] - known.length;
       input.check(place < seen, "a code repeats one that has not come yet");
-      codes[i] = distinct[(int) place];
+      codes[i] = place < 0 ? known[known.length + (int) place] : distinct[(int) place];
     }
     return codes;
   }
 
-  private static void writePlanes(long[] codes, int count, int width, BinaryOutput output)
+  /** Overwrites {@code codes}. */
+  static void writePlanes(long[] codes, int count, int width, BinaryOutput output)
       throws IOException {
     boolean takesDifferences = mostlyAscend(codes, count);
     output.writeByte(takesDifferences ? 1 : 0);
@@ -82,7 +95,7 @@ final class CompressedCodes {
     }
   }
 
-  private static long[] readPlanes(BinaryInput input, int count, int width) {
+  static long[] readPlanes(BinaryInput input, int count, int width) {
     boolean areDifferences = input.readByte() != 0;
     long[] codes = new long[count];
     for (int shift = 0; shift < Byte.SIZE * width; shift += Byte.SIZE) {

@@ -5,17 +5,25 @@ import dev.henge.binary.PackedCells;
 import dev.henge.binary.Spool;
 import dev.henge.column.Cells;
 import dev.henge.column.Column;
+import dev.henge.column.SketchColumn;
 import dev.henge.column.StringColumn;
 import dev.henge.column.Table;
+import dev.henge.sketch.DistinctLongs;
+import dev.henge.sketch.SketchType;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -73,14 +81,80 @@ public final class SegmentCompressor {
     output.writeBytes(SegmentExpander.MAGIC, SegmentExpander.MAGIC.length);
     output.writeInt(SegmentExpander.FORMAT_VERSION);
     output.writeInt(segment.limit());
+    // Every hash in a cube's theta sketches is also in its column, and most are in other cubes.
+    List<StoredSketches> unions =
+        thetas(table.cubes().stream().flatMap(cube -> cube.totals().values().stream()));
+    long[] pool = writePool(unions);
+    Set<Cells> hashes = new HashSet<>();
+    Map<Cells, Blocks> images = new HashMap<>();
+    if (pool.length > 0) {
+      thetas(table.columns().values().stream()).forEach(column -> hashes.add(column.items()));
+      unions.forEach(union -> images.put(union.images().starts(), union.images()));
+    }
     for (PackedCells sequence : sequences) {
       PackedCells.Codes codes = sequence.codes();
-      if (codes.start() >= done && codes.end() - codes.start() >= FEWEST_CODE_BYTES) {
+      Blocks blocks = images.get(sequence);
+      if (blocks != null) {
+        writePooled(codes.end() + Long.BYTES, blocks.bytes().limit() / Long.BYTES, pool, 0);
+      } else if (hashes.contains(sequence) && codes.width() == Long.BYTES) {
+        writePooled(codes.start(), sequence.count(), pool, sequence.lowerBound());
+      } else if (codes.start() >= done && codes.end() - codes.start() >= FEWEST_CODE_BYTES) {
         writeBytesUpTo(codes.start());
         writeCodes(sequence, derivable.get(sequence));
       }
     }
     writeBytesUpTo(segment.limit());
+  }
+
+  private static List<StoredSketches> thetas(Stream<Column> columns) {
+    return columns
+        .filter(
+            column ->
+                column instanceof SketchColumn sketches
+                    && sketches.type().family() == SketchType.Family.THETA)
+        .map(column -> (StoredSketches) ((SketchColumn) column).rows())
+        .toList();
+  }
+
+  /** Sorted, so that both the pool and each image's references to it ascend in small steps. */
+  private long[] writePool(List<StoredSketches> unions) throws IOException {
+    long all =
+        unions.stream().mapToLong(union -> union.images().bytes().limit() / Long.BYTES).sum();
+    long[] words = new long[(int) Math.min(all, CompressedCodes.MOST)];
+    DistinctLongs distinct = new DistinctLongs(words, words.length);
+    for (StoredSketches union : unions) {
+      LongBuffer own = union.images().bytes().asLongBuffer();
+      while (own.hasRemaining() && distinct.size() < SegmentExpander.LARGEST_POOL) {
+        distinct.add(own.get());
+      }
+    }
+    long[] pool = Arrays.copyOf(words, distinct.size());
+    Arrays.sort(pool);
+    if (pool.length > 0) {
+      output.writeByte(SegmentExpander.POOL);
+      output.writeInt(pool.length);
+      CompressedCodes.writePlanes(pool.clone(), pool.length, Long.BYTES, output);
+    }
+    return pool;
+  }
+
+  private void writePooled(int start, int count, long[] pool, long base) throws IOException {
+    writeBytesUpTo(start);
+    for (int left = count; left > 0; ) {
+      int taken = Math.min(left, CompressedCodes.MOST);
+      long[] codes = SegmentExpander.less(pool, base, pool.length + taken);
+      segment
+          .slice(done, taken * Long.BYTES)
+          .order(ByteOrder.LITTLE_ENDIAN)
+          .asLongBuffer()
+          .get(codes, pool.length, taken);
+      output.writeByte(SegmentExpander.POOLED_WORDS);
+      output.writeInt(taken);
+      output.writeLong(base);
+      CompressedCodes.writeWide(codes, pool.length, Long.BYTES, output);
+      done += taken * Long.BYTES;
+      left -= taken;
+    }
   }
 
   private void writeBytesUpTo(int end) throws IOException {

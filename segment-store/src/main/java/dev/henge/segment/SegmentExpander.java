@@ -26,6 +26,10 @@ public final class SegmentExpander {
   static final int BYTES = 0;
   static final int CODES = 1;
   static final int INDEXED_CODES = 2;
+  static final int POOL = 3;
+  static final int POOLED_WORDS = 4;
+
+  static final int LARGEST_POOL = 1 << 20;
 
   /** A process has only so many mappings, so a smaller file is read. */
   private static final int FEWEST_MAPPED_BYTES = 1 << 20;
@@ -37,6 +41,7 @@ public final class SegmentExpander {
   private final int length;
   private final Path scratch;
   private final BinaryOutput output;
+  private long[] pool = {};
 
   private SegmentExpander(BinaryInput input, int length, Path scratch, BinaryOutput output) {
     this.input = input;
@@ -106,8 +111,32 @@ public final class SegmentExpander {
       }
       case CODES -> expandCodes(count, readWidth(count), (block, from) -> {});
       case INDEXED_CODES -> expandIndexed(count, readWidth(count));
+      case POOL -> {
+        input.check(
+            pool.length == 0 && count <= LARGEST_POOL && fits((long) count * Long.BYTES),
+            "its pool has an impossible size");
+        pool = CompressedCodes.readPlanes(input, count, Long.BYTES);
+      }
+      case POOLED_WORDS -> {
+        input.check(
+            count <= CompressedCodes.MOST && fits((long) count * Long.BYTES),
+            "a piece has an impossible length");
+        long base = input.readLong();
+        long[] known = less(pool, base, pool.length);
+        output.writeLowBytes(
+            CompressedCodes.readWide(input, known, count, Long.BYTES), count, Long.BYTES);
+      }
       default -> throw input.damaged("a piece has the unknown kind " + kind);
     }
+  }
+
+  /** Subtracts {@code base} from each value, into the front of a new array. */
+  static long[] less(long[] values, long base, int length) {
+    long[] differences = new long[length];
+    for (int i = 0; i < values.length; i++) {
+      differences[i] = values[i] - base;
+    }
+    return differences;
   }
 
   private void expandIndexed(int count, int width) throws IOException {

@@ -221,7 +221,7 @@ public final class SegmentVerifier {
 
   private static void checkSketches(SketchColumn sketches, int rows) {
     SketchType type = sketches.type();
-    SketchFormat.StoredRows stored = (SketchFormat.StoredRows) sketches.rows();
+    StoredSketches stored = (StoredSketches) sketches.rows();
     checkStarts(stored.starts(), rows, 0, type.mostListedItems());
     Flaw.unless(stored.starts().upperBound() <= Integer.MAX_VALUE, "It has too many items.");
     boolean allowsRepeats = type.family() == SketchType.Family.QUANTILES;

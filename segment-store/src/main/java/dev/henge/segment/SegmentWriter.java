@@ -3,6 +3,7 @@ package dev.henge.segment;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.aggregator.Aggregator;
 import dev.henge.binary.BinaryInput;
 import dev.henge.binary.BinaryOutput;
 import dev.henge.binary.PackedCells;
@@ -55,13 +56,19 @@ public final class SegmentWriter {
   public record Layout(
       Granularity chunks, Partitioning partitioning, int specVersion, Path scratch) {}
 
+  private interface CubeMaker {
+    List<Cube> of(Table table, List<Aggregator> metrics, long bytes);
+  }
+
+  private final CubeMaker cubeMaker;
   private final Table table;
   private final JsonNode dataSchema;
   private final Layout layout;
   private final RowOrder order;
   private final int maxBytes;
 
-  private SegmentWriter(Table table, JsonNode dataSchema, Layout layout) {
+  private SegmentWriter(Table table, JsonNode dataSchema, Layout layout, CubeMaker cubeMaker) {
+    this.cubeMaker = cubeMaker;
     this.table = table;
     this.dataSchema = dataSchema;
     this.layout = layout;
@@ -95,7 +102,7 @@ public final class SegmentWriter {
    */
   public static List<SegmentSummary> write(
       Table table, DataSchema schema, Layout layout, OutputStream stream) throws IOException {
-    SegmentWriter writer = new SegmentWriter(table, schema.source(), layout);
+    SegmentWriter writer = new SegmentWriter(table, schema.source(), layout, Cubes::of);
     int[] rows = IntStream.range(0, table.rowCount()).toArray();
     if (rows.length > 0) {
       writer.order.sort(rows, writer.order.acrossSegments(layout.chunks, layout.partitioning));
@@ -117,7 +124,7 @@ public final class SegmentWriter {
   /** Writes a table whose rows are already in the order of {@link RowOrder#acrossSegments}. */
   public static void writeOrdered(Table table, JsonNode dataSchema, Layout layout, Sink sink)
       throws IOException {
-    new SegmentWriter(table, dataSchema, layout)
+    new SegmentWriter(table, dataSchema, layout, Cubes::ofLasting)
         .writeAll(IntUnaryOperator.identity(), layout.partitioning.shards(), sink);
   }
 
@@ -196,7 +203,8 @@ public final class SegmentWriter {
       input.readSlice(SegmentHeader.MAGIC.length + Integer.BYTES);
       Table stored = SegmentReader.readRows(input, "").table();
       cubes =
-          Cubes.of(stored, DataSchema.parse(JsonField.root(dataSchema)).metrics(), written.size());
+          cubeMaker.of(
+              stored, DataSchema.parse(JsonField.root(dataSchema)).metrics(), written.size());
       columns = List.copyOf(stored.columns().keySet());
     }
     CubeFormat.write(cubes, columns, layout.scratch, output);

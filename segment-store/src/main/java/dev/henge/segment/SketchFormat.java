@@ -8,7 +8,6 @@ import dev.henge.column.Cells;
 import dev.henge.column.SketchColumn;
 import dev.henge.sketch.ItemSink;
 import dev.henge.sketch.Sketch;
-import dev.henge.sketch.SketchRows;
 import dev.henge.sketch.SketchType;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.IOException;
@@ -64,7 +63,7 @@ final class SketchFormat {
     Blocks images = Blocks.read(input);
     input.check(
         images.count() == imageRows.count(), "a sketch column has the wrong number of images");
-    return new SketchColumn(type, new StoredRows(starts, items, imageRows, images));
+    return new SketchColumn(type, new StoredSketches(starts, items, imageRows, images));
   }
 
   /** Lists one row's items until they are too many, and from then on keeps a sketch. */
@@ -133,34 +132,6 @@ final class SketchFormat {
         sketch = fresh;
       }
       return sketch;
-    }
-  }
-
-  record StoredRows(PackedCells starts, Cells items, PackedCells imageRows, Blocks images)
-      implements SketchRows {
-    @Override
-    public void addTo(ItemSink target, int row) {
-      int start = (int) starts.get(row);
-      int end = (int) starts.get(row + 1);
-      for (int at = start; at < end; at++) {
-        long item = items.get(at);
-        if (item > target.largestUseful()) {
-          return;
-        }
-        target.add(item);
-      }
-      if (start == end) {
-        addImage(target, row);
-      }
-    }
-
-    private void addImage(ItemSink target, int row) {
-      int position = imageRows.ceiling(row, 0, imageRows.count());
-      if (position < imageRows.count() && imageRows.get(position) == row) {
-        byte[] image = new byte[images.length(position)];
-        images.copy(position, image);
-        target.addImage(image);
-      }
     }
   }
 }

@@ -3,6 +3,13 @@ package dev.henge.sketch;
 /** A growing union of items and of other sketches. It belongs to one thread. */
 public abstract sealed class Sketch extends ItemSink
     permits ThetaSketch, HllSketch, QuantilesSketch {
+  /** Adds the first {@code count} items. */
+  public void addAll(long[] items, int count) {
+    for (int i = 0; i < count; i++) {
+      add(items[i]);
+    }
+  }
+
   /** Adds a sketch of the same type, which must not be used afterwards. */
   public abstract void absorb(Sketch other);
 

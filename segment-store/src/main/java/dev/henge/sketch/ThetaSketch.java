@@ -10,12 +10,16 @@ import org.apache.datasketches.thetacommon.ThetaUtil;
 /**
  * A theta union: the k smallest distinct hashes, with theta at the next one. That defines the
  * result whatever the order of the input, so it equals DataSketches' own. Hashes are appended and
- * sorted in bulk, which is several times faster than probing a hash table for each.
+ * thinned in bulk, which is several times faster than probing a hash table for each. They are
+ * sorted only for an image.
  */
 public final class ThetaSketch extends Sketch {
   private static final int IMAGE_PREAMBLE_BYTES = 24;
   private static final int THETA_OFFSET = 16;
   private static final int SMALL = 48;
+
+  /** With 32 prefixes for each of k hashes, few hashes share one. */
+  private static final int SPARE_PREFIX_BITS = 5;
 
   private final int k;
   private long[] hashes = new long[4];
@@ -29,31 +33,64 @@ public final class ThetaSketch extends Sketch {
 
   @Override
   public void add(long hash) {
+    if (size == hashes.length) {
+      makeRoom();
+    }
     if (hash <= largestUseful) {
-      if (size == hashes.length) {
-        makeRoom();
-      }
       hashes[size++] = hash;
       isSettled = false;
     }
   }
 
   @Override
+  public void addAll(long[] items, int count) {
+    for (int from = 0, to; from < count; from = to) {
+      if (size == hashes.length) {
+        makeRoom();
+      }
+      to = from + Math.min(count - from, hashes.length - size);
+      appendUseful(items, from, to);
+      isSettled = false;
+    }
+  }
+
+  /** Copies every item and counts only some, since a branch could not be predicted. */
+  private void appendUseful(long[] items, int from, int to) {
+    long[] target = hashes;
+    long theta = theta();
+    int end = size;
+    for (int i = from; i < to; i++) {
+      long hash = items[i];
+      target[end] = hash;
+      end += (int) ((hash - theta) >>> 63);
+    }
+    size = end;
+  }
+
+  @Override
   public void addImage(byte[] image) {
     var other = org.apache.datasketches.theta.Sketch.wrap(Memory.wrap(image));
     lowerTheta(other.getThetaLong());
+    int count = other.getRetainedEntries();
+    boolean isAll = size == 0 && count <= k;
+    if (hashes.length < Math.min(count, k)) {
+      hashes = Arrays.copyOf(hashes, Math.min(count, k));
+    }
+    boolean isOrdered = other.isOrdered();
     for (HashIterator entries = other.iterator(); entries.next(); ) {
+      if (isOrdered && entries.get() > largestUseful) {
+        break;
+      }
       add(entries.get());
     }
+    isSettled |= isAll && isOrdered;
   }
 
   @Override
   public void absorb(Sketch other) {
     ThetaSketch sketch = (ThetaSketch) other;
     lowerTheta(sketch.theta());
-    for (int i = 0; i < sketch.size; i++) {
-      add(sketch.hashes[i]);
-    }
+    addAll(sketch.hashes, sketch.size);
   }
 
   @Override
@@ -100,7 +137,7 @@ public final class ThetaSketch extends Sketch {
         .put(new byte[] {3, 3, 3, 0, 0, (byte) (isEmpty ? 0x1e : 0x1a)})
         .putShort(ThetaUtil.computeSeedHash(ThetaUtil.DEFAULT_UPDATE_SEED));
     image.putInt(size).putFloat(1).putLong(THETA_OFFSET, theta());
-    image.position(IMAGE_PREAMBLE_BYTES).asLongBuffer().put(hashes, 0, size);
+    image.position(IMAGE_PREAMBLE_BYTES).asLongBuffer().put(sorted(), 0, size);
     return org.apache.datasketches.theta.Sketch.heapify(Memory.wrap(image.array())).toByteArray();
   }
 
@@ -115,39 +152,91 @@ public final class ThetaSketch extends Sketch {
 
   private void lowerTheta(long theta) {
     if (theta < theta()) {
+      int count = size;
+      size = 0;
       largestUseful = theta - 1;
-      isSettled = false;
+      appendUseful(hashes, 0, count);
     }
   }
 
   private void makeRoom() {
-    if (hashes.length >= 2 * k) {
-      settle();
-    } else {
+    if (hashes.length < 2 * k) {
       hashes = Arrays.copyOf(hashes, Math.min(hashes.length * 4, 2 * k));
+      return;
+    }
+    thin();
+    if (size > k + k / 2) {
+      keepSmallest();
     }
   }
 
-  /** Leaves the k smallest distinct hashes below theta, in order. */
+  /** Leaves the k smallest distinct hashes, in any order. */
   private void settle() {
-    if (isSettled) {
-      return;
+    if (!isSettled) {
+      if (size > k + k / 4) {
+        thin();
+      }
+      keepSmallest();
     }
-    long[] sorted = sorted();
-    int distinct = 0;
-    long previous = -1;
-    for (int i = 0; i < size && sorted[i] <= largestUseful; i++) {
-      if (sorted[i] != previous) {
-        previous = sorted[i];
-        if (distinct == k) {
-          largestUseful = previous - 1;
-          break;
-        }
-        hashes[distinct++] = previous;
+  }
+
+  /**
+   * Drops most of what cannot count, in two passes that never branch. Hashes with different leading
+   * bits are different, so theta lies no higher than the first k + 1 such prefixes reach.
+   */
+  private void thin() {
+    int prefixBits = bitLength(k - 1) + SPARE_PREFIX_BITS;
+    int shift = Math.max(0, bitLength(largestUseful) - prefixBits);
+    long[] prefixes = new long[(int) (largestUseful >>> shift >>> 6) + 1];
+    for (int i = 0; i < size; i++) {
+      long prefix = hashes[i] >>> shift;
+      prefixes[(int) (prefix >>> 6)] |= 1L << prefix;
+    }
+    for (int word = 0, found = 0; word < prefixes.length - 1; word++) {
+      found += Long.bitCount(prefixes[word]);
+      if (found > k) {
+        lowerTheta((word + 1L) << 6 << shift);
+        return;
       }
     }
-    size = distinct;
+  }
+
+  private void keepSmallest() {
+    DistinctLongs distinct = new DistinctLongs(hashes, size);
+    for (int i = 0; i < size; i++) {
+      distinct.add(hashes[i]);
+    }
+    size = distinct.size();
+    if (size > k) {
+      lowerTheta(firstTooLarge());
+    }
     isSettled = true;
+  }
+
+  /** The hash that has k smaller ones. Only the bucket that holds it is sorted. */
+  private long firstTooLarge() {
+    int shift = Math.max(0, bitLength(largestUseful) - bitLength(k / 16));
+    int[] counts = new int[(int) (largestUseful >>> shift) + 1];
+    for (int i = 0; i < size; i++) {
+      counts[(int) (hashes[i] >>> shift)]++;
+    }
+    int bucket = 0;
+    int place = k;
+    while (place >= counts[bucket]) {
+      place -= counts[bucket++];
+    }
+    long[] members = new long[counts[bucket]];
+    for (int i = 0, found = 0; found < members.length; i++) {
+      if (hashes[i] >>> shift == bucket) {
+        members[found++] = hashes[i];
+      }
+    }
+    Arrays.sort(members);
+    return members[place];
+  }
+
+  private static int bitLength(long value) {
+    return Long.SIZE - Long.numberOfLeadingZeros(value);
   }
 
   /** Hashes are uniform, so spreading them by their leading bits all but sorts them. */
@@ -156,12 +245,8 @@ public final class ThetaSketch extends Sketch {
       Arrays.sort(hashes, 0, size);
       return hashes;
     }
-    long all = 0;
-    for (int i = 0; i < size; i++) {
-      all |= hashes[i];
-    }
-    int bucketBits = Integer.SIZE - Integer.numberOfLeadingZeros(size);
-    int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(all) - bucketBits);
+    int bucketBits = bitLength(size);
+    int shift = Math.max(0, bitLength(largestUseful) - bucketBits);
     int[] starts = new int[(1 << bucketBits) + 1];
     for (int i = 0; i < size; i++) {
       starts[(int) (hashes[i] >>> shift) + 1]++;
@@ -176,7 +261,7 @@ public final class ThetaSketch extends Sketch {
       spread[starts[(int) (hashes[i] >>> shift)]++] = hashes[i];
     }
     if (fullest > 8 * SMALL) {
-      Arrays.sort(spread); // one value many times over: insertion could take quadratic time
+      Arrays.sort(spread); // far from uniform, so insertion could take quadratic time
       return spread;
     }
     for (int i = 1; i < size; i++) {

@@ -1,10 +1,12 @@
 package dev.henge.fuzz;
 
+import dev.henge.column.Table;
 import dev.henge.testing.Compression;
 import dev.henge.testing.Fixtures;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The input is a compressed segment without its checksum. */
 final class CompressedReading implements Target.Reading {
@@ -17,8 +19,9 @@ final class CompressedReading implements Target.Reading {
             .mapToObj(
                 i -> Fixtures.event("key:'k%d', slot:%d, user:%d".formatted(i % 9, i, i % 200)))
             .toList();
-    return Fixtures.segmentFiles(Fixtures.rollUp(Samples.SCHEMA, events).snapshot(), Samples.SCHEMA)
-        .stream()
+    Table table = Fixtures.rollUp(Samples.SCHEMA, events).snapshot();
+    return Stream.of(
+            Fixtures.segmentFiles(table, Samples.SCHEMA).get(0), Compression.segmentWithUnions())
         .map(Compression::compress)
         .map(file -> Arrays.copyOf(file, file.length - Integer.BYTES))
         .toList();

@@ -81,6 +81,22 @@ class CompressedSegmentTest {
         .isEqualTo(Arrays.stream(rows).mapToLong(CompressedSegmentTest::wideOf).toArray());
   }
 
+  /** The fixture is such a segment, compressed. It is never regenerated. */
+  @Test
+  void shouldGiveBackTheHashesThatCubesShareWithTheirColumn() throws IOException {
+    byte[] segment = Compression.segmentWithUnions();
+    assertThat(assertRoundTrip(segment)[SegmentExpander.MAGIC.length + 2 * Integer.BYTES])
+        .isEqualTo((byte) SegmentExpander.POOL);
+
+    byte[] frozen = Files.readAllBytes(Path.of("src/test/resources/compressed-1/pooled.bin"));
+    Table table = Fixtures.open(Compression.expand(ByteBuffer.wrap(frozen), Integer.MAX_VALUE));
+    String byKey =
+        "dimensions:['key'], aggregations:[{type:'thetaSketch', name:'u', fieldName:'users', size:16}]";
+    assertThat(Fixtures.groups(byKey, List.of(table)))
+        .hasSize(2)
+        .isEqualTo(Fixtures.groups(byKey, List.of(Fixtures.open(segment))));
+  }
+
   @Test
   void shouldRefuseADamagedFileALaterVersionAndTooManyBytes() {
     byte[] segment = sample(600);

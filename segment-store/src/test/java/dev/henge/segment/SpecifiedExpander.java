@@ -7,8 +7,10 @@ import com.github.luben.zstd.Zstd;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.roaringbitmap.RoaringBitmap;
@@ -20,6 +22,7 @@ import org.roaringbitmap.RoaringBitmap;
 final class SpecifiedExpander {
   private final ByteBuffer input;
   private final ByteBuffer output;
+  private long[] pool = {};
 
   private SpecifiedExpander(byte[] file) {
     input = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN);
@@ -44,13 +47,23 @@ final class SpecifiedExpander {
       output.put(frame(count));
       return;
     }
+    if (kind == 3) {
+      pool = planes(count, 8);
+      return;
+    }
+    if (kind == 4) {
+      long base = input.getLong();
+      Arrays.stream(block(count, 8, Arrays.stream(pool).map(value -> value - base).toArray()))
+          .forEach(output::putLong);
+      return;
+    }
     int width = input.get();
     List<RoaringBitmap> bitmaps =
         Stream.generate(RoaringBitmap::new).limit(kind == 2 ? input.getInt() : 0).toList();
     int minimum = kind == 2 ? input.getInt() : 0;
     int step = kind == 2 ? input.getInt() : 0;
     for (int row = 0; row < count; ) {
-      for (long code : block(Math.min(count - row, 1 << 21), width)) {
+      for (long code : block(Math.min(count - row, 1 << 21), width, new long[0])) {
         put(code, width);
         if (kind == 2) {
           bitmaps.get((int) (minimum + step * code)).add(row);
@@ -64,15 +77,18 @@ final class SpecifiedExpander {
     }
   }
 
-  private long[] block(int count, int width) {
+  private long[] block(int count, int width, long[] known) {
     if (width < 5) {
       return planes(count, width);
     }
     BitSet repeats = BitSet.valueOf(frame((count + 7) / 8));
-    long[] distinct = planes(count - repeats.cardinality(), width);
+    long[] distinct =
+        LongStream.concat(
+                Arrays.stream(known), Arrays.stream(planes(count - repeats.cardinality(), width)))
+            .toArray();
     long[] references = planes(repeats.cardinality(), 3);
     long[] codes = new long[count];
-    for (int i = 0, nextDistinct = 0, nextReference = 0; i < count; i++) {
+    for (int i = 0, nextDistinct = known.length, nextReference = 0; i < count; i++) {
       codes[i] = distinct[repeats.get(i) ? (int) references[nextReference++] : nextDistinct++];
     }
     return codes;

@@ -3,17 +3,35 @@ package dev.henge.testing;
 import dev.henge.binary.Spool;
 import dev.henge.segment.SegmentCompressor;
 import dev.henge.segment.SegmentExpander;
+import dev.henge.spec.DataSchema;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Short ways between a segment and its compressed form. */
 public final class Compression {
   private static final Path SCRATCH = Path.of(System.getProperty("java.io.tmpdir"));
 
   private Compression() {}
+
+  /** A segment whose cubes have theta sketches. */
+  public static byte[] segmentWithUnions() {
+    DataSchema schema =
+        Fixtures.schema(
+            """
+            dimensionsSpec:{dimensions:['key', {name:'slot', type:'long'}]},
+            metricsSpec:[{type:'thetaSketch', name:'users', fieldName:'user', size:16}]""");
+    List<String> events =
+        IntStream.range(0, 4_200)
+            .mapToObj(
+                i -> Fixtures.event("key:'k%d', slot:%d, user:%d".formatted(i % 2, i, i % 99)))
+            .toList();
+    return Fixtures.segmentFiles(Fixtures.rollUp(schema, events).snapshot(), schema).get(0);
+  }
 
   public static byte[] compress(byte[] segment) {
     try (Spool spool = new Spool(SCRATCH)) {

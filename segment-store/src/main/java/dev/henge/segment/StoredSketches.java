@@ -1,0 +1,143 @@
+package dev.henge.segment;
+
+import dev.henge.binary.PackedCells;
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import dev.henge.column.SketchRows;
+import dev.henge.sketch.ItemSink;
+import dev.henge.sketch.Sketch;
+
+/** The rows of a segment's sketch column. */
+record StoredSketches(PackedCells starts, Cells items, PackedCells imageRows, Blocks images)
+    implements SketchRows {
+  private static final int SHORTEST_RUN = 16;
+
+  /**
+   * Beyond this, it is quicker to leave each row at its first useless item than to read them all.
+   */
+  private static final int MOST_ITEMS_PER_ROW_OF_A_RUN = 32;
+
+  @Override
+  public void addTo(ItemSink target, int row) {
+    int at = (int) starts.get(row);
+    int end = (int) starts.get(row + 1);
+    if (at == end) {
+      addImages(target, row, row + 1);
+    }
+    addItems(target, at, end);
+  }
+
+  /** Neighbouring rows of one group have their items side by side, to be read as one range. */
+  @Override
+  public void addTo(Sketch[] sketches, int[] groups, Batch batch) {
+    Batch loose = batch.part();
+    int[] rows = loose.rows();
+    int count = batch.count();
+    for (int i = 0; i < count; i++) {
+      rows[i] = batch.row(i);
+    }
+    long[] owners = batch.borrow();
+    int left = 0;
+    for (int from = 0, to; from < count; from = to) {
+      to = endOfRun(rows, groups, from, count);
+      if (to == from
+          || !addRun(sketches[groups[from]], rows[from], rows[to - 1] + 1, loose.part())) {
+        to = to == from ? Math.min(count, from + SHORTEST_RUN) : to;
+        for (int i = from; i < to; i++) {
+          owners[left] = groups[i];
+          rows[left++] = rows[i];
+        }
+      }
+    }
+    addLoose(sketches, owners, loose.setListed(left));
+    batch.giveBack();
+  }
+
+  /** Returns {@code from} if no run that is long enough starts there. */
+  private static int endOfRun(int[] rows, int[] groups, int from, int count) {
+    int group = groups[from];
+    int offset = rows[from] - from;
+    int to = from + 1;
+    while (to < count && groups[to] == group && rows[to] - to == offset) {
+      to++;
+    }
+    return to - from < SHORTEST_RUN ? from : to;
+  }
+
+  private boolean addRun(Sketch target, int fromRow, int toRow, Batch range) {
+    int start = (int) starts.get(fromRow);
+    int end = (int) starts.get(toRow);
+    if (end - start > MOST_ITEMS_PER_ROW_OF_A_RUN * (toRow - fromRow)
+        && target.largestUseful() < Long.MAX_VALUE / 2) {
+      return false;
+    }
+    long[] found = range.borrow();
+    for (int at = start; at < end; at += range.count()) {
+      items.read(range.setRange(at, at + Math.min(end - at, Batch.CAPACITY)), found);
+      target.addAll(found, range.count());
+    }
+    range.giveBack();
+    addImages(target, fromRow, toRow);
+    return true;
+  }
+
+  /**
+   * Fetches every row's first item in one short loop, where the misses in the cache overlap. Once a
+   * theta sketch is full, that item rules most rows out. It overwrites the batch's list.
+   */
+  private void addLoose(Sketch[] sketches, long[] owners, Batch batch) {
+    int[] list = batch.rows();
+    int count = batch.count();
+    for (int i = 0; images.count() > 0 && i < count; i++) {
+      addImages(sketches[(int) owners[i]], list[i], list[i] + 1);
+    }
+    long[] from = batch.borrow();
+    long[] to = batch.borrow();
+    long[] first = batch.borrow();
+    starts.read(batch, from);
+    for (int i = 0; i < count; i++) {
+      list[i]++;
+    }
+    starts.read(batch, to);
+    for (int i = 0; i < count; i++) {
+      list[i] = (int) from[i];
+    }
+    items.read(batch, first); // a last row without items reads the padding
+    int useful = 0;
+    for (int i = 0; i < count; i++) {
+      list[useful] = i;
+      // Counts a row that has an item, and a useful one, with no branch to mispredict.
+      long room = sketches[(int) owners[i]].largestUseful() - Math.max(0, first[i]);
+      useful += (int) (((from[i] - to[i]) & ~room) >>> 63);
+    }
+    for (int next = 0; next < useful; next++) {
+      int i = list[next];
+      Sketch target = sketches[(int) owners[i]];
+      target.add(first[i]);
+      addItems(target, (int) from[i] + 1, (int) to[i]);
+    }
+    batch.giveBack();
+    batch.giveBack();
+    batch.giveBack();
+  }
+
+  private void addItems(ItemSink target, int from, int to) {
+    for (int at = from; at < to; at++) {
+      long item = items.get(at);
+      if (item > target.largestUseful()) {
+        return;
+      }
+      target.add(item);
+    }
+  }
+
+  private void addImages(ItemSink target, int fromRow, int toRow) {
+    for (int i = imageRows.ceiling(fromRow, 0, images.count());
+        i < images.count() && imageRows.get(i) < toRow;
+        i++) {
+      byte[] image = new byte[images.length(i)];
+      images.copy(i, image);
+      target.addImage(image);
+    }
+  }
+}

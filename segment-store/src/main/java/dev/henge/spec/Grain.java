@@ -13,10 +13,13 @@ import java.util.List;
  * What a stored row stands for.
  *
  * @param stepMillis the length of one of the buckets to which times are floored
- * @param counts the metrics that count all of a rolled-up row's events, by name. Without rollup
+ * @param counts some metrics that count all of a rolled-up row's events, by name. Without rollup
  *     there are none, since a row is an event
  */
 public record Grain(long stepMillis, boolean rollup, List<String> counts) {
+  /** Any one will do, and a record of the catalog may have a thousand segments. */
+  private static final int MAX_COUNTS = 3;
+
   /** The catalog has one for each segment, and few of them differ. */
   private static final Interner<Grain> KNOWN = Interners.newWeakInterner();
 
@@ -41,6 +44,7 @@ public record Grain(long stepMillis, boolean rollup, List<String> counts) {
             .filter(metric -> rollsUp && metric.get("type").text().equals("count"))
             .map(metric -> metric.get("name").text())
             .sorted()
+            .limit(MAX_COUNTS)
             .toList());
   }
 }

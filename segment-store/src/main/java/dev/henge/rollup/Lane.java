@@ -58,28 +58,40 @@ final class Lane {
     return pages[index >>> PAGE_BITS][index & PAGE_MASK];
   }
 
+  /** Reads a flag. Most lanes of flags never have one raised, and then no page is touched. */
+  boolean isRaised(int index) {
+    return (least != 0 || most != 0) && get(index) != 0;
+  }
+
   /** Sets an index that is at most {@link #length}. */
   void set(int index, long value) {
     int page = index >>> PAGE_BITS;
-    if (index == length) {
-      length++;
-      if (page == pages.length) {
-        pages = Arrays.copyOf(pages, page * 2);
-        isPrivate = Arrays.copyOf(isPrivate, page * 2);
-        Arrays.fill(pages, page, pages.length, ZEROS);
-      }
-    }
+    length = Math.max(length, index + 1);
     least = Math.min(least, value);
     most = Math.max(most, value);
+    if (page == pages.length) {
+      grow();
+    }
     if (!isPrivate[page]) {
       if (get(index) == value) {
         return;
       }
-      allocatedPages += pages[page] == ZEROS || pages[page] == ONES ? 1 : 0;
-      pages[page] = pages[page].clone();
-      isPrivate[page] = true;
+      copy(page);
     }
     pages[page][index & PAGE_MASK] = value;
+  }
+
+  private void grow() {
+    int count = pages.length;
+    pages = Arrays.copyOf(pages, 2 * count);
+    isPrivate = Arrays.copyOf(isPrivate, 2 * count);
+    Arrays.fill(pages, count, 2 * count, ZEROS);
+  }
+
+  private void copy(int page) {
+    allocatedPages += pages[page] == ZEROS || pages[page] == ONES ? 1 : 0;
+    pages[page] = pages[page].clone();
+    isPrivate[page] = true;
   }
 
   /** Starts afresh with so many ones or zeros, which take no memory. */

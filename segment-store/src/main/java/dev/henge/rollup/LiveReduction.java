@@ -55,7 +55,7 @@ final class LiveReduction implements LiveMetric {
 
   @Override
   public void apply(int row) {
-    if (nulls.get(row) == 0) {
+    if (!nulls.isRaised(row)) {
       cells.set(row, operation.combine(type, cells.get(row), prepared));
     } else {
       open(row, true);

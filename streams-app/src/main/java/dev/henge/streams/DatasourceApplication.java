@@ -171,14 +171,13 @@ final class DatasourceApplication implements AutoCloseable {
         // The commit hook needs a cache, and keeps one byte in it.
         Map.entry(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 1L << 20),
         // To Streams a record is a whole batch.
-        Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 40),
+        Map.entry(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 2),
         // A task has one partition, and so no other to wait for.
         Map.entry(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED),
         Map.entry(StreamsConfig.RECEIVE_BUFFER_CONFIG, 1 << 20),
         Map.entry(StreamsConfig.SEND_BUFFER_CONFIG, 1 << 20),
-        Map.entry(
-            StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG),
-            Batcher.MAX_RECORDS),
+        // Enough that a poll's own cost vanishes. PollBudget bounds their bytes.
+        Map.entry(StreamsConfig.mainConsumerPrefix(ConsumerConfig.MAX_POLL_RECORDS_CONFIG), 4_000),
         // A static member takes its partitions back after a crash without waiting out its old
         // session.
         Map.entry(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.henge.catalog.OffsetRange;
 import dev.henge.streams.topology.InputControl;
+import dev.henge.streams.topology.RecordBatch;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
@@ -27,7 +28,7 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
 
   private final InputControl input;
   private final TopicWatch watch;
-  private final Batcher batcher = new Batcher();
+
   private final PollBudget budget;
   private final Lull lull;
   private final Set<TopicPartition> heldForThisPoll = new HashSet<>();
@@ -47,7 +48,7 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
 
   @Override
   public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-    batcher.beginPoll(System.nanoTime());
+
     Set<TopicPartition> pausedByStreams = paused();
     for (TopicPartition partition : assignment()) {
       InputControl.Partition task = input.of(partition.partition());
@@ -99,7 +100,7 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
           .forEach(
               (partition, next) -> input.of(partition.partition()).reportPosition(next.offset()));
     }
-    return isTrusted ? batcher.pack(fetched, System.nanoTime()) : ConsumerRecords.empty();
+    return isTrusted ? RecordBatch.pack(fetched) : ConsumerRecords.empty();
   }
 
   private void passGaps(Map<TopicPartition, Long> missing) {

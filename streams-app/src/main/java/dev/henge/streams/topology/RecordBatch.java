@@ -2,8 +2,12 @@ package dev.henge.streams.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -18,15 +22,23 @@ public final class RecordBatch implements Header {
 
   private @Nullable List<ConsumerRecord<byte[], byte[]>> records;
 
-  RecordBatch(List<ConsumerRecord<byte[], byte[]>> records) {
+  private RecordBatch(List<ConsumerRecord<byte[], byte[]>> records) {
     this.records = records;
+  }
+
+  /** Returns a carrier for each partition. */
+  public static ConsumerRecords<byte[], byte[]> pack(ConsumerRecords<byte[], byte[]> fetched) {
+    Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> carriers = new HashMap<>();
+    for (TopicPartition partition : fetched.partitions()) {
+      carriers.put(partition, List.of(carrying(fetched.records(partition))));
+    }
+    return new ConsumerRecords<>(carriers, fetched.nextOffsets());
   }
 
   /**
    * The carrier has the first record's offset, which is what Streams commits while it is queued.
    */
-  public static ConsumerRecord<byte[], byte[]> carrying(
-      List<ConsumerRecord<byte[], byte[]>> records) {
+  static ConsumerRecord<byte[], byte[]> carrying(List<ConsumerRecord<byte[], byte[]>> records) {
     ConsumerRecord<byte[], byte[]> first = records.get(0);
     return new ConsumerRecord<>(
         first.topic(),

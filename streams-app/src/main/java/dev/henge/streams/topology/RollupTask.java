@@ -25,6 +25,11 @@ final class RollupTask {
 
   private static final long RETRY_MILLIS = 1_000;
 
+  /** Streams cannot commit within a batch, so after this long the rest waits for another turn. */
+  private static final long TURN_NANOS = Duration.ofSeconds(1).toNanos();
+
+  private static final int RECORDS_PER_LOOK_AT_CLOCK = 16;
+
   private final ProcessorContext<byte[], byte[]> context;
   private final StoreContext stores;
   private final InputControl.Partition input;
@@ -34,8 +39,9 @@ final class RollupTask {
   private final StreamRecord current = new StreamRecord();
 
   /**
-   * A record whose schema cannot be had, and those that Streams had fetched behind it. Blocking the
-   * thread instead would outlast its transaction, and stop its other tasks.
+   * A record whose schema cannot be had or whose batch ran out of time, and those that Streams had
+   * fetched behind it. Blocking the thread instead would outlast its transaction, and stop its
+   * other tasks.
    */
   private final Queue<StreamRecord> waiting = new ArrayDeque<>();
 
@@ -66,19 +72,40 @@ final class RollupTask {
 
   void process(List<ConsumerRecord<byte[], byte[]>> batch) {
     long nowMillis = context.currentSystemTimeMs();
-    for (ConsumerRecord<byte[], byte[]> record : batch) {
-      if (!waiting.isEmpty() || !take(current.set(record), nowMillis)) {
-        waiting.add(new StreamRecord().set(record));
-      }
+    long startNanos = System.nanoTime();
+    int taken = 0;
+    while (taken < batch.size()
+        && waiting.isEmpty()
+        && hasTime(taken, startNanos)
+        && take(current.set(batch.get(taken)), nowMillis)) {
+      taken++;
+    }
+    if (taken < batch.size()) {
+      batch
+          .subList(taken, batch.size())
+          .forEach(record -> waiting.add(new StreamRecord().set(record)));
+      input.setWaiting(waiting.element().offset());
+      input.setHeld(true);
     }
   }
 
+  private static boolean hasTime(int taken, long startNanos) {
+    return (taken + 1) % RECORDS_PER_LOOK_AT_CLOCK != 0
+        || System.nanoTime() - startNanos < TURN_NANOS;
+  }
+
   void tick(long nowMillis) {
-    while (!waiting.isEmpty() && nowMillis >= retryMillis && take(waiting.element(), nowMillis)) {
+    long startNanos = System.nanoTime();
+    int taken = 0;
+    while (!waiting.isEmpty()
+        && nowMillis >= retryMillis
+        && hasTime(taken++, startNanos)
+        && take(waiting.element(), nowMillis)) {
       waiting.remove();
+      waitingReason = "";
     }
+    input.setWaiting(waiting.isEmpty() ? Long.MAX_VALUE : waiting.element().offset());
     if (waiting.isEmpty()) {
-      input.setWaiting(Long.MAX_VALUE);
       passGaps(-1);
     }
     Collection<ClosedSeal> unpublished = store.maintain(nowMillis);
@@ -93,7 +120,7 @@ final class RollupTask {
                     .formatted(unpublished.size())
                 : "";
     store.setObstacle(obstacle);
-    input.setHeld(!obstacle.isEmpty());
+    input.setHeld(!waiting.isEmpty() || !obstacle.isEmpty());
   }
 
   void close() {
@@ -120,8 +147,6 @@ final class RollupTask {
     } catch (SchemaUnavailableException e) {
       waitingReason = "Offset %d waits. %s".formatted(record.offset(), e.getMessage());
       retryMillis = nowMillis + RETRY_MILLIS;
-      input.setWaiting(record.offset());
-      input.setHeld(true);
       return false;
     }
     lastTaken = record.offset();

@@ -17,6 +17,9 @@ public final class SealSender {
   /** About 32 MB, so that one punctuation neither stalls ingestion nor outlasts its transaction. */
   private static final int PIECES_PER_TURN = 64;
 
+  /** Without a backlog, less: a commit waits for what has been sent, and new rows wait with it. */
+  private static final int PIECES_PER_CALM_TURN = 16;
+
   private static final long LONGEST_PATIENCE_MILLIS = Duration.ofHours(4).toMillis();
 
   private final BiConsumer<byte[], byte[]> output;
@@ -45,8 +48,9 @@ public final class SealSender {
       return false;
     }
     noteProgress(unpublished.iterator().next().start(), nowMillis);
+    int most = unpublished.size() > 1 ? PIECES_PER_TURN : PIECES_PER_CALM_TURN;
     int sent = 0;
-    for (; sent < PIECES_PER_TURN && (!queued.isEmpty() || queueNext(unpublished)); sent++) {
+    for (; sent < most && (!queued.isEmpty() || queueNext(unpublished)); sent++) {
       output.accept(key, queued.remove().encode());
     }
     return sent > 0 && queued.isEmpty();

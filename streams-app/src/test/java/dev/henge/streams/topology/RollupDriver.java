@@ -28,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -100,20 +101,26 @@ final class RollupDriver implements AutoCloseable {
   }
 
   void pipe(TestRecord<byte[], byte[]> record) {
-    ConsumerRecord<byte[], byte[]> fetched =
-        new ConsumerRecord<>(
-            FakeCatalog.TOPIC,
-            0,
-            nextOffset++,
-            Objects.requireNonNullElse(record.timestamp(), Visits.NOON.toEpochMilli()),
-            TimestampType.CREATE_TIME,
-            0,
-            0,
-            record.key(),
-            record.value(),
-            record.headers(),
-            Optional.empty());
-    events.pipeInput(new TestRecord<>(RecordBatch.carrying(List.of(fetched))));
+    pipeBatch(Stream.of(record));
+  }
+
+  void pipeBatch(Stream<TestRecord<byte[], byte[]>> records) {
+    events.pipeInput(new TestRecord<>(RecordBatch.carrying(records.map(this::fetched).toList())));
+  }
+
+  private ConsumerRecord<byte[], byte[]> fetched(TestRecord<byte[], byte[]> record) {
+    return new ConsumerRecord<>(
+        FakeCatalog.TOPIC,
+        0,
+        nextOffset++,
+        Objects.requireNonNullElse(record.timestamp(), Visits.NOON.toEpochMilli()),
+        TimestampType.CREATE_TIME,
+        0,
+        0,
+        record.key(),
+        record.value(),
+        record.headers(),
+        Optional.empty());
   }
 
   /** Runs the punctuator once. */

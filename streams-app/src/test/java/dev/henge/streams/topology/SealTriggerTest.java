@@ -17,6 +17,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 
@@ -59,6 +63,34 @@ class SealTriggerTest extends OneTask {
 
       assertThat(small.takeRanges()).isEmpty();
       assertThat(large.takeRanges()).containsExactly("0-1");
+    }
+  }
+
+  @Test
+  void slowBatchGivesWayToACommitAndIsFinishedInOrder() throws IOException {
+    catalog.post(FakeCatalog.spec(2));
+    Executor slowBuilder =
+        build -> {
+          CompletableFuture.runAsync(
+                  build, CompletableFuture.delayedExecutor(1_001, TimeUnit.MILLISECONDS))
+              .join();
+        };
+    try (RollupDriver slow =
+        new RollupDriver(catalog, folder, new RollupMemory(Long.MAX_VALUE), slowBuilder)) {
+      slow.pipeBatch(
+          IntStream.range(0, 40)
+              .mapToObj(
+                  offset ->
+                      new TestRecord<>(
+                          null, visit(offset == 0 ? "first" : "other").getBytes(UTF_8), NOON)));
+      InputControl.Partition partition = slow.input.of(0);
+      assertThat(partition.committable(40)).isEqualTo(slow.live().endOffset()).isLessThan(40);
+      assertThat(partition.isHeld()).isTrue();
+
+      assertThat(slow.takeRanges()).containsExactly("0-2");
+      assertThat(slow.live().ledger().records().stored()).isEqualTo(40);
+      assertThat(partition.committable(40)).isEqualTo(40);
+      assertThat(partition.isHeld()).isFalse();
     }
   }
 

@@ -41,7 +41,7 @@ export function createPlot(host, drawing, data, signal) {
       width: host.clientWidth,
       height,
       ms: 1,
-      padding: [10, 22, 0, 0],
+      padding: [10, 30, 0, 0],
       legend: { show: false },
       tzDate: (millis) =>
         zone === "utc" ? uPlot.tzDate(new Date(millis), "Etc/UTC") : new Date(millis),

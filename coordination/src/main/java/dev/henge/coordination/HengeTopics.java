@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -21,6 +22,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Creates the topics that an installation needs, and refuses a catalog that could forget. */
 public final class HengeTopics {
   private static final int SEALED_PARTITIONS = 8;
+  private static final short SAFE_FACTOR = 3;
   private static final Map<String, String> CATALOG_SETTINGS =
       Map.of(
           TopicConfig.CLEANUP_POLICY_CONFIG,
@@ -100,7 +103,11 @@ public final class HengeTopics {
   public record Replication(short factor) {
     /** With three replicas or more, no write counts until it is on two. */
     public Map<String, String> settings() {
-      return factor >= 3 ? Map.of(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, "2") : Map.of();
+      return factor >= SAFE_FACTOR
+          ? Map.of(
+              TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, "2",
+              TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false")
+          : Map.of();
     }
 
     public NewTopic topic(String name, int partitions, Map<String, String> further) {
@@ -110,15 +117,48 @@ public final class HengeTopics {
     }
   }
 
-  /** The catalog's replicas count too, so that a topic made while brokers are down has no fewer. */
+  /** Brokers that are down count too, since a topic keeps the replicas that it is made with. */
   public static Replication replication(Installation installation, Admin admin) {
     if (installation.replicationFactor() > 0) {
       return new Replication((short) installation.replicationFactor());
     }
     int brokers = KafkaCalls.await(admin.describeCluster().nodes(), "listing its brokers").size();
     TopicDescription catalog = describe(admin, installation.catalogTopic());
-    int least = catalog == null ? 1 : catalog.partitions().get(0).replicas().size();
-    return new Replication((short) Math.max(least, Math.min(3, brokers)));
+    int least =
+        catalog != null
+            ? catalog.partitions().get(0).replicas().size()
+            : brokers < SAFE_FACTOR ? placeableReplicas(installation, admin) : 1;
+    return new Replication((short) Math.max(least, Math.min(SAFE_FACTOR, brokers)));
+  }
+
+  /** Kafka lists only live brokers, but places replicas on any that it has ever known. */
+  private static int placeableReplicas(Installation installation, Admin admin) {
+    awaitWholeCluster(installation, admin);
+    for (short factor = SAFE_FACTOR; factor > 1; factor--) {
+      try {
+        // Kafka would report a topic that exists, as another process's may by now, before the
+        // factor.
+        create(
+            admin,
+            new NewTopic(installation.prefix() + "-never-created", 1, factor),
+            new CreateTopicsOptions().validateOnly(true));
+        return factor;
+      } catch (HengeException e) {
+        if (!(e.getCause() instanceof InvalidReplicationFactorException)) {
+          throw e;
+        }
+      }
+    }
+    return 1;
+  }
+
+  /** A new cluster has no groups until it has the brokers that its operator means it to have. */
+  private static void awaitWholeCluster(Installation installation, Admin admin) {
+    KafkaCalls.await(
+        admin
+            .listConsumerGroupOffsets(Election.group(installation, "start"))
+            .partitionsToOffsetAndMetadata(),
+        "asking for a consumer group, which a new cluster has only once its offsets.topic.replication.factor brokers have started");
   }
 
   /** Returns null if there is no such topic. */
@@ -157,9 +197,13 @@ public final class HengeTopics {
 
   /** Returns false if the topic was there already. */
   public static boolean create(Admin admin, NewTopic topic) {
+    return create(admin, topic, new CreateTopicsOptions());
+  }
+
+  private static boolean create(Admin admin, NewTopic topic, CreateTopicsOptions options) {
     try {
       KafkaCalls.await(
-          admin.createTopics(List.of(topic)).all(), "creating the topic " + topic.name());
+          admin.createTopics(List.of(topic), options).all(), "creating the topic " + topic.name());
       return true;
     } catch (HengeException e) {
       if (e.getCause() instanceof TopicExistsException) {

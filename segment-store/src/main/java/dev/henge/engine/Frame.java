@@ -46,9 +46,8 @@ record Frame(int size, IntToLongFunction times, Map<String, Values> outputs) {
     int[] rows = frames.stream().flatMapToInt(frame -> IntStream.range(0, frame.size)).toArray();
     Map<String, Values> outputs = new LinkedHashMap<>();
     for (String name : frames.get(0).outputs.keySet()) {
-      outputs.put(
-          name,
-          Values.cached(rows.length, row -> frames.get(owners[row]).output(name).get(rows[row])));
+      Values[] parts = frames.stream().map(frame -> frame.output(name)).toArray(Values[]::new);
+      outputs.put(name, Values.cached(rows.length, row -> parts[owners[row]].get(rows[row])));
     }
     return new Frame(rows.length, row -> frames.get(owners[row]).time(rows[row]), outputs);
   }

@@ -1,8 +1,6 @@
 package dev.henge.engine;
 
-import dev.henge.column.ObjectColumns;
 import dev.henge.column.Table;
-import dev.henge.column.ValueType;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.filter.Filter;
@@ -14,8 +12,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One execution of a query, with its subqueries. */
@@ -67,15 +63,7 @@ record QueryRun(
       }
       rows.add(values);
     }
-    List<ValueType> types =
-        IntStream.range(0, names.size())
-            .mapToObj(
-                column ->
-                    Objects.requireNonNullElse(
-                        ObjectColumns.typeOf(rows.stream().map(row -> row[column]).toArray()),
-                        ValueType.STRING))
-            .toList();
-    return new Rows(names, types, rows);
+    return new Rows(names, rows);
   }
 
   List<Reads> explain(Query query) {

@@ -1,6 +1,7 @@
 package dev.henge.engine;
 
 import dev.henge.query.Query;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntComparator;
 import it.unimi.dsi.fastutil.ints.IntHeapPriorityQueue;
@@ -59,6 +60,9 @@ final class Ranking {
     private final IntComparator order;
     private final IntHeapPriorityQueue kept;
 
+    /** Holds the rows in place of the heap while they come in order, as those of an export do. */
+    private final IntArrayList inOrder = new IntArrayList();
+
     Best(long count, IntComparator order) {
       this.count = count;
       this.order = order;
@@ -66,14 +70,23 @@ final class Ranking {
     }
 
     boolean isFull() {
-      return kept.size() >= count;
+      return kept.size() + inOrder.size() >= count;
     }
 
     int worst() {
-      return kept.firstInt();
+      return kept.isEmpty() ? inOrder.topInt() : kept.firstInt();
     }
 
     void offer(int row) {
+      if (kept.isEmpty() && (inOrder.isEmpty() || order.compare(row, worst()) >= 0)) {
+        if (!isFull()) {
+          inOrder.add(row);
+        }
+        return;
+      }
+      while (!inOrder.isEmpty()) {
+        kept.enqueue(inOrder.popInt());
+      }
       if (!isFull()) {
         kept.enqueue(row);
       } else if (order.compare(row, worst()) < 0) {
@@ -83,6 +96,9 @@ final class Ranking {
     }
 
     int[] drain() {
+      if (kept.isEmpty()) {
+        return inOrder.toIntArray();
+      }
       int[] first = new int[kept.size()];
       for (int i = first.length - 1; i >= 0; i--) {
         first[i] = kept.dequeueInt();

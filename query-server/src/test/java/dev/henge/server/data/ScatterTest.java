@@ -8,7 +8,6 @@ import static org.awaitility.Awaitility.await;
 import dev.henge.catalog.PublishedSegment;
 import dev.henge.catalog.SegmentId;
 import dev.henge.column.Table;
-import dev.henge.column.ValueType;
 import dev.henge.coordination.peer.Peer;
 import dev.henge.engine.DataSources;
 import dev.henge.engine.DataView;
@@ -262,7 +261,6 @@ class ScatterTest {
     rows.add(new Object[] {"steady", 10L});
     IntStream.range(1, ROWS)
         .forEach(row -> rows.add(new Object[] {segment.file() + "/" + row, 11L}));
-    return new Rows(List.of("key", "value"), List.of(ValueType.STRING, ValueType.LONG), rows)
-        .toTable();
+    return new Rows(List.of("key", "value"), rows).toTable();
   }
 }

@@ -137,7 +137,7 @@ public enum SqlType {
 
   /** Converts a value to this type's Java form. Text stays a list if it has several values. */
   public @Nullable Object coerce(@Nullable Object value) {
-    if (value == null || isSketch()) {
+    if (value == null || isSketch() || isOwnForm(value)) {
       return value;
     }
     if (value instanceof List<?> list) {
@@ -165,6 +165,14 @@ public enum SqlType {
       return number.floatValue();
     }
     return number.doubleValue();
+  }
+
+  private boolean isOwnForm(Object value) {
+    return value instanceof String
+        ? this == VARCHAR
+        : value instanceof Long
+            ? this == BIGINT || this == TIMESTAMP
+            : value instanceof Double && this == DOUBLE;
   }
 
   private static @Nullable Number parse(String text) {

@@ -271,12 +271,7 @@ public final class Execution {
     if (origin == null) {
       return resources.sources.view(name, slice, deadline);
     }
-    List<Column> columns = origin.columns();
-    Rows rows =
-        new Rows(
-            columns.stream().map(Column::name).toList(),
-            columns.stream().map(column -> column.type().stored()).toList(),
-            origin.rows());
+    Rows rows = new Rows(origin.columns().stream().map(Column::name).toList(), origin.rows());
     return DataView.of(List.of(rows.toTable()));
   }
 }

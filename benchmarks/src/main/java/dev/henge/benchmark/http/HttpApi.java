@@ -106,6 +106,24 @@ public final class HttpApi implements AutoCloseable {
     return bodyOf(postRequest(path, posted));
   }
 
+  /** One header of the reply to a post. */
+  public String headerOf(String path, JsonNode body, String name) {
+    ClassicHttpRequest request = postRequest(path, body);
+    try {
+      return client.execute(
+          request,
+          response -> {
+            if (!response.containsHeader(name)) {
+              throw new BenchFailure(
+                  "%s answered %d, without %s.".formatted(request, response.getCode(), name));
+            }
+            return response.getFirstHeader(name).getValue();
+          });
+    } catch (IOException e) {
+      throw new BenchFailure(request + " failed", e);
+    }
+  }
+
   public void delete(String path) {
     bodyOf(ClassicRequestBuilder.delete(baseUrl + path).build());
   }

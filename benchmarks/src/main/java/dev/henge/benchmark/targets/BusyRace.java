@@ -33,6 +33,11 @@ public final class BusyRace {
   private static final Duration WARM_UP = Duration.ofSeconds(30);
   private static final Duration TIMED = Duration.ofSeconds(30);
 
+  /**
+   * Half of the time that rows stay live by default, so that queries meet as many as on average.
+   */
+  private static final Duration HEAD_START = Duration.ofMinutes(5);
+
   /** Below this share of the rate that was asked for, the load was not the stated one. */
   private static final double LEAST_PACE = 0.95;
 
@@ -59,9 +64,11 @@ public final class BusyRace {
     }
     BusyRace race = new BusyRace(arena);
     Viewers viewers =
-        race.whilePumping(end, EVENTS_BESIDE_DASHBOARDS, pump -> race.watchDashboards());
+        race.whilePumping(
+            end, HEAD_START, EVENTS_BESIDE_DASHBOARDS, pump -> race.watchDashboards());
     Latencies freshness =
-        race.whilePumping(later, EVENTS_BESIDE_MARKERS, pump -> race.followMarkers(pump, later));
+        race.whilePumping(
+            later, Duration.ZERO, EVENTS_BESIDE_MARKERS, pump -> race.followMarkers(pump, later));
 
     System.out.println(
         new LatencyReport("During ingestion", "Time")
@@ -108,8 +115,9 @@ public final class BusyRace {
   }
 
   /** Afterwards Henge must count every event that was sent. */
-  private <T> T whilePumping(Instant from, int perSecond, Function<EventPump, T> job) {
-    EventPump pump = new EventPump(topic, from, workload.seed(), perSecond);
+  private <T> T whilePumping(
+      Instant from, Duration headStart, int perSecond, Function<EventPump, T> job) {
+    EventPump pump = new EventPump(topic, from, headStart, workload.seed(), perSecond);
     T result;
     try (pump) {
       result = job.apply(pump);

@@ -1,6 +1,7 @@
 package dev.henge.benchmark.targets;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.benchmark.answer.Answer;
 import dev.henge.benchmark.answer.Comparison;
@@ -14,6 +15,8 @@ import dev.henge.benchmark.race.Latencies;
 import dev.henge.benchmark.race.Ratios;
 import dev.henge.benchmark.report.LatencyReport;
 import dev.henge.benchmark.report.Scorecard;
+import dev.henge.benchmark.shape.PlacementIds;
+import dev.henge.benchmark.workload.Queries;
 import dev.henge.benchmark.workload.Slices;
 import dev.henge.benchmark.workload.Workload;
 import java.util.ArrayList;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
@@ -32,6 +36,7 @@ import java.util.stream.Stream;
 final class SliceRace {
   private static final int WARM_UP_SLICES = 20;
   private static final int SLICES = 100;
+  private static final int SELECTIVE_FILTERS = 20;
 
   private final Latencies own = new Latencies();
   private final Latencies rival = new Latencies();
@@ -60,6 +65,7 @@ final class SliceRace {
             .add(Druid.NAME, race.rival);
     race.ownByKind.forEach(report::add);
     System.out.println(report);
+    double rowsPerMatch = rowsPerMatch(workload, henge);
     race.refusals.forEach(refusal -> System.out.println("- Left out of the ratio: " + refusal));
     card.atMost(
         "Any slice of 30 days: p95",
@@ -71,6 +77,36 @@ final class SliceRace {
         Ratios.geometricMean(race.ratios.build()),
         3,
         Scorecard.Unit.TIMES);
+    card.atMost(
+        "A selective filter: rows read for each match",
+        OptionalDouble.of(rowsPerMatch),
+        2,
+        Scorecard.Unit.TIMES);
+  }
+
+  /** The worst of some filters for one placement in one country, over all time. */
+  private static double rowsPerMatch(Workload workload, NativeEndpoint henge) {
+    return workload
+        .events()
+        .limit(SELECTIVE_FILTERS)
+        .map(workload.shape()::dimensions)
+        .mapToDouble(
+            values -> {
+              ObjectNode query =
+                  Queries.of("timeseries", henge.datasource(), Workload.START, Workload.END);
+              ArrayNode terms = query.putObject("filter").put("type", "and").putArray("fields");
+              Stream.of("country", PlacementIds.DIMENSION)
+                  .forEach(name -> terms.add(Queries.equal(name, values.get(name))));
+              query.putArray("aggregations").addObject().put("type", "count").put("name", "rows");
+              Queries.sum(query, "longSum", "clicks");
+              double read =
+                  Long.parseLong(
+                      henge.api().headerOf(NativeEndpoint.PATH, query, "X-Henge-Rows-Read"));
+              return read
+                  / henge.api().post(NativeEndpoint.PATH, query).at("/0/result/rows").asDouble();
+            })
+        .max()
+        .orElseThrow();
   }
 
   private void race(Slices.Slice slice, NativeEndpoint henge, Optional<NativeEndpoint> druid) {

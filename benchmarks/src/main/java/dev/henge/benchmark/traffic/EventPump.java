@@ -1,10 +1,12 @@
 package dev.henge.benchmark.traffic;
 
+import dev.henge.benchmark.harness.Await;
 import dev.henge.benchmark.harness.BenchFailure;
 import dev.henge.benchmark.workload.EventTopic;
 import dev.henge.benchmark.workload.Workload;
 import dev.henge.cli.demo.AdEvent;
 import dev.henge.cli.demo.AdEvents;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -24,14 +26,16 @@ public final class EventPump implements AutoCloseable {
 
   private final String topic;
   private final Instant start;
-  private final long startNanos = System.nanoTime();
+  private final long startNanos;
   private final KafkaProducer<byte[], byte[]> producer;
   private final AtomicLong acknowledged = new AtomicLong();
   private final CompletableFuture<Void> pumping;
   private volatile boolean isClosed;
   private volatile @Nullable Exception failure;
 
-  public EventPump(EventTopic topic, Instant start, long seed, int perSecond) {
+  /** The events of the head start are written as fast as can be, and before this returns. */
+  public EventPump(EventTopic topic, Instant start, Duration headStart, long seed, int perSecond) {
+    startNanos = System.nanoTime() - headStart.toNanos();
     this.topic = topic.name();
     this.start = start;
     producer =
@@ -49,6 +53,8 @@ public final class EventPump implements AutoCloseable {
         CompletableFuture.runAsync(
             () -> pump(new AdEvents(seed), perSecond),
             job -> new Thread(job, "event-pump").start());
+    Await.untilCount(
+        "Kafka to take the first events", headStart.toSeconds() * perSecond, acknowledged::get);
   }
 
   /** The time with which an event made now is stamped. */
@@ -84,8 +90,11 @@ public final class EventPump implements AutoCloseable {
   private void pump(AdEvents events, int perSecond) {
     long sent = 0;
     for (long tick = 1; !isClosed; tick++) {
-      Clients.parkUntil(startNanos + TimeUnit.SECONDS.toNanos(tick) / TICKS_PER_SECOND);
-      for (long now = clockMillis(); sent < tick * perSecond / TICKS_PER_SECOND; sent++) {
+      long dueNanos = TimeUnit.SECONDS.toNanos(tick) / TICKS_PER_SECOND;
+      Clients.parkUntil(startNanos + dueNanos);
+      for (long now = start.plusNanos(dueNanos).toEpochMilli();
+          sent < tick * perSecond / TICKS_PER_SECOND;
+          sent++) {
         AdEvent event = events.nextEvent(now, start.toEpochMilli());
         send(Workload.partitionOf(event), event, () -> {});
       }

@@ -223,6 +223,8 @@ public final class Druid {
     spec.withObject("/spec/ioConfig")
         .put("startDelay", "PT0S")
         .put("period", "PT5S")
+        // The tasks' counters tell when all is read, and they end with their tasks.
+        .put("taskDuration", "P1D")
         .withObject("/consumerProperties")
         .put("bootstrap.servers", topic.bootstrapServers());
     return spec;

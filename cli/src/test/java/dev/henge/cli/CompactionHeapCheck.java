@@ -1,5 +1,7 @@
 package dev.henge.cli;
 
+import dev.henge.segment.SegmentCompressor;
+import dev.henge.binary.Spool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -137,12 +139,16 @@ class CompactionHeapCheck {
             1,
             folder,
             () -> {}),
-        (summary, bytes) -> outputs.add(summary));
+        (summary, bytes) -> {
+          try (Spool spool = new Spool(folder)) {
+            outputs.add(summary.compressedTo(SegmentCompressor.compress(bytes, spool, folder).remaining()));
+          }
+        });
     System.out.printf(
         "%d rows in %d segments of %d MB together, in a heap of %d MB%n",
         outputs.stream().mapToLong(SegmentSummary::rows).sum(),
         outputs.size(),
-        outputs.stream().mapToLong(SegmentSummary::bytes).sum() / 1_000_000,
+        outputs.stream().mapToLong(SegmentSummary::storedBytes).sum() / 1_000_000,
         HEAP_MEGABYTES);
   }
 

@@ -42,39 +42,64 @@ public final class PackedCells implements Cells {
     write(LongBuffer.wrap(values, 0, count), output);
   }
 
-  /** Writes a buffer's values, from its start to its limit. */
+  /**
+   * Writes a buffer's values, from its start to its limit. Compressed segments rely on its choice of
+   * step and width.
+   */
   public static void write(LongBuffer values, BinaryOutput output) throws IOException {
     int count = values.limit();
+    long[] part = new long[Math.min(count, Batch.CAPACITY)];
     long minimum = count == 0 ? 0 : values.get(0);
     long maximum = minimum;
-    for (int i = 0; i < count; i++) {
-      minimum = Math.min(minimum, values.get(i));
-      maximum = Math.max(maximum, values.get(i));
+    for (int from = 0; from < count; from += part.length) {
+      for (int i = fill(part, values, from) - 1; i >= 0; i--) {
+        minimum = Math.min(minimum, part[i]);
+        maximum = Math.max(maximum, part[i]);
+      }
     }
-    long step = maximum - minimum <= 0 ? 1 : commonStep(values, count, minimum);
+    long step = maximum - minimum <= 0 ? 1 : 0;
+    for (int from = 0; from < count && step != 1; from += part.length) {
+      step = commonStep(step, part, fill(part, values, from), minimum);
+    }
     int width = (Long.SIZE - Long.numberOfLeadingZeros((maximum - minimum) / step) + 7) / 8;
     output.writeInt(count);
     output.writeByte(width);
     output.writeLong(minimum);
     output.writeLong(maximum);
     output.writeLong(step);
-    for (int i = 0; width > 0 && i < count; i++) {
-      long distance = values.get(i) - minimum;
-      output.writeLowBytes(step == 1 ? distance : distance / step, width);
+    for (int from = 0; width > 0 && from < count; from += part.length) {
+      int size = fill(part, values, from);
+      toCodes(part, size, minimum, step);
+      output.writeLowBytes(part, size, width);
     }
     output.writeLong(0); // lets a reader load eight bytes at any code
   }
 
-  private static long commonStep(LongBuffer values, int count, long minimum) {
-    long step = 0;
+  private static int fill(long[] part, LongBuffer values, int from) {
+    int size = Math.min(part.length, values.limit() - from);
+    values.get(from, part, 0, size);
+    return size;
+  }
+
+  private static long commonStep(long stepSoFar, long[] values, int count, long minimum) {
+    long step = stepSoFar;
     for (int i = 0; i < count && step != 1; i++) {
-      for (long other = values.get(i) - minimum; other != 0; ) {
+      for (long other = values[i] - minimum; other != 0; ) {
         long remainder = step % other;
         step = other;
         other = remainder;
       }
     }
     return step;
+  }
+
+  private static void toCodes(long[] values, int count, long minimum, long step) {
+    for (int i = 0; i < count; i++) {
+      values[i] -= minimum;
+    }
+    for (int i = 0; step != 1 && i < count; i++) {
+      values[i] /= step;
+    }
   }
 
   public static PackedCells read(BinaryInput input) {

@@ -1,5 +1,6 @@
 package dev.henge.segment;
 
+import dev.henge.sketch.HashSort;
 import dev.henge.binary.BinaryInput;
 import dev.henge.binary.BinaryOutput;
 import dev.henge.binary.PackedCells;
@@ -109,7 +110,14 @@ final class SketchFormat {
 
     private void settle() {
       long[] sorted = items.elements();
-      Arrays.sort(sorted, 0, items.size());
+      if (items.size() < 2) {
+        return;
+      }
+      if (type.family() == SketchType.Family.THETA) {
+        HashSort.sort(sorted, items.size());
+      } else {
+        Arrays.sort(sorted, 0, items.size());
+      }
       if (type.family() != SketchType.Family.QUANTILES) {
         int distinct = 0;
         for (int i = 0; i < items.size(); i++) {

@@ -27,7 +27,8 @@ final class StringFormat {
       StringColumn column, int[] rows, CellRanks ranks, Path scratch, BinaryOutput output)
       throws IOException {
     long[] cells = column.cells().gather(rows);
-    BitSet used = usedRanks(column, cells, ranks);
+    int[] ownCells = new int[cells.length];
+    BitSet used = usedRanks(column, cells, ranks, ownCells);
     // The segment's own numbering keeps the table's order, and drops what its rows do not use.
     int[] renumbered = new int[used.cardinality()];
     IntArrayList lists = new IntArrayList();
@@ -49,9 +50,9 @@ final class StringFormat {
       values.writeTo(output);
     }
     IntUnaryOperator usedBefore = counting(used);
-    int[] ownCells = new int[cells.length];
+    boolean usesAll = renumbered.length == ranks.cellCount();
     for (int i = 0; i < cells.length; i++) {
-      ownCells[i] = renumbered[usedBefore.applyAsInt(ranks.rankOf((int) cells[i]))];
+      ownCells[i] = renumbered[usesAll ? ownCells[i] : usedBefore.applyAsInt(ownCells[i])];
       cells[i] = ownCells[i];
     }
     long[] listStarts = new long[lists.size() + 1];
@@ -96,13 +97,15 @@ final class StringFormat {
     return new StringColumn(new SortedDictionary(values), cells, lists, new RoaringIndex(bitmaps));
   }
 
-  private static BitSet usedRanks(StringColumn column, long[] cells, CellRanks ranks) {
+  /** Also leaves each cell's rank in {@code ranksOfCells}. */
+  private static BitSet usedRanks(StringColumn column, long[] cells, CellRanks ranks, int[] ranksOfCells) {
     BitSet used = new BitSet();
     used.set(ranks.rankOf(Dictionary.NULL_ID));
-    for (long stored : cells) {
-      int cell = (int) stored;
-      if (!used.get(ranks.rankOf(cell))) {
-        used.set(ranks.rankOf(cell));
+    for (int row = 0; row < cells.length; row++) {
+      int cell = (int) cells[row];
+      ranksOfCells[row] = ranks.rankOf(cell);
+      if (!used.get(ranksOfCells[row])) {
+        used.set(ranksOfCells[row]);
         for (int i = 0; i < column.valueCount(cell); i++) {
           used.set(ranks.rankOf(column.valueId(cell, i)));
         }

@@ -1,5 +1,7 @@
 package dev.henge.sketch;
 
+import static dev.henge.sketch.HashSort.bitLength;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -16,7 +18,6 @@ import org.apache.datasketches.thetacommon.ThetaUtil;
 public final class ThetaSketch extends Sketch {
   private static final int IMAGE_PREAMBLE_BYTES = 24;
   private static final int THETA_OFFSET = 16;
-  private static final int SMALL = 48;
 
   /** With 32 prefixes for each of k hashes, few hashes share one. */
   private static final int SPARE_PREFIX_BITS = 5;
@@ -127,6 +128,7 @@ public final class ThetaSketch extends Sketch {
   @Override
   public byte[] toImage() {
     settle();
+    HashSort.sort(hashes, size);
     ByteBuffer image =
         ByteBuffer.allocate(IMAGE_PREAMBLE_BYTES + Long.BYTES * size)
             .order(ByteOrder.LITTLE_ENDIAN);
@@ -137,7 +139,7 @@ public final class ThetaSketch extends Sketch {
         .put(new byte[] {3, 3, 3, 0, 0, (byte) (isEmpty ? 0x1e : 0x1a)})
         .putShort(ThetaUtil.computeSeedHash(ThetaUtil.DEFAULT_UPDATE_SEED));
     image.putInt(size).putFloat(1).putLong(THETA_OFFSET, theta());
-    image.position(IMAGE_PREAMBLE_BYTES).asLongBuffer().put(sorted(), 0, size);
+    image.position(IMAGE_PREAMBLE_BYTES).asLongBuffer().put(hashes, 0, size);
     return org.apache.datasketches.theta.Sketch.heapify(Memory.wrap(image.array())).toByteArray();
   }
 
@@ -233,45 +235,5 @@ public final class ThetaSketch extends Sketch {
     }
     Arrays.sort(members);
     return members[place];
-  }
-
-  private static int bitLength(long value) {
-    return Long.SIZE - Long.numberOfLeadingZeros(value);
-  }
-
-  /** Hashes are uniform, so spreading them by their leading bits all but sorts them. */
-  private long[] sorted() {
-    if (size <= SMALL) {
-      Arrays.sort(hashes, 0, size);
-      return hashes;
-    }
-    int bucketBits = bitLength(size);
-    int shift = Math.max(0, bitLength(largestUseful) - bucketBits);
-    int[] starts = new int[(1 << bucketBits) + 1];
-    for (int i = 0; i < size; i++) {
-      starts[(int) (hashes[i] >>> shift) + 1]++;
-    }
-    int fullest = 0;
-    for (int bucket = 1; bucket < starts.length; bucket++) {
-      fullest = Math.max(fullest, starts[bucket]);
-      starts[bucket] += starts[bucket - 1];
-    }
-    long[] spread = new long[size];
-    for (int i = 0; i < size; i++) {
-      spread[starts[(int) (hashes[i] >>> shift)]++] = hashes[i];
-    }
-    if (fullest > 8 * SMALL) {
-      Arrays.sort(spread); // far from uniform, so insertion could take quadratic time
-      return spread;
-    }
-    for (int i = 1; i < size; i++) {
-      long hash = spread[i];
-      int at = i;
-      for (; at > 0 && spread[at - 1] > hash; at--) {
-        spread[at] = spread[at - 1];
-      }
-      spread[at] = hash;
-    }
-    return spread;
   }
 }

@@ -1,0 +1,55 @@
+package dev.henge.sketch;
+
+import java.util.Arrays;
+
+/** Sorts theta hashes. They are uniform, so spreading them by their leading bits all but does it. */
+public final class HashSort {
+  private static final int FEW = 24;
+  private static final int FULLEST_BUCKET = 256;
+
+  private HashSort() {}
+
+  /** Sorts the first {@code count} values, none of which is negative. */
+  public static void sort(long[] hashes, int count) {
+    if (count > FEW && spread(hashes, count) > FULLEST_BUCKET) {
+      Arrays.sort(hashes, 0, count); // far from uniform, so insertion could take quadratic time
+      return;
+    }
+    for (int i = 1; i < count; i++) {
+      long hash = hashes[i];
+      int at = i;
+      for (; at > 0 && hashes[at - 1] > hash; at--) {
+        hashes[at] = hashes[at - 1];
+      }
+      hashes[at] = hash;
+    }
+  }
+
+  /** Returns the size of the fullest bucket. */
+  private static int spread(long[] hashes, int count) {
+    long[] source = Arrays.copyOf(hashes, count);
+    long all = 0;
+    for (long hash : source) {
+      all |= hash;
+    }
+    int bucketBits = bitLength(count);
+    int shift = Math.max(0, bitLength(all) - bucketBits);
+    int[] starts = new int[(1 << bucketBits) + 1];
+    for (long hash : source) {
+      starts[(int) (hash >>> shift) + 1]++;
+    }
+    int fullest = 0;
+    for (int bucket = 1; bucket < starts.length; bucket++) {
+      fullest = Math.max(fullest, starts[bucket]);
+      starts[bucket] += starts[bucket - 1];
+    }
+    for (long hash : source) {
+      hashes[starts[(int) (hash >>> shift)]++] = hash;
+    }
+    return fullest;
+  }
+
+  static int bitLength(long value) {
+    return Long.SIZE - Long.numberOfLeadingZeros(value);
+  }
+}

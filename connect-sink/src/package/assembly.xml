@@ -6,11 +6,12 @@
   </formats>
   <dependencySets>
     <dependencySet>
-      <!-- The worker brings these, and does not let a plugin replace them. -->
+      <!-- The worker brings these. -->
       <excludes>
         <exclude>org.apache.kafka:*</exclude>
         <exclude>org.slf4j:*</exclude>
         <exclude>org.xerial.snappy:*</exclude>
+        <exclude>com.github.luben:*</exclude>
       </excludes>
     </dependencySet>
   </dependencySets>

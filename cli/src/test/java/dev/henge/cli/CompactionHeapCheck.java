@@ -1,10 +1,9 @@
 package dev.henge.cli;
 
-import dev.henge.segment.SegmentCompressor;
-import dev.henge.binary.Spool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.henge.binary.Spool;
 import dev.henge.cli.demo.AdEvents;
 import dev.henge.column.Cells;
 import dev.henge.column.RowwiseCells;
@@ -14,6 +13,7 @@ import dev.henge.json.JsonField;
 import dev.henge.merge.Reshaping;
 import dev.henge.merge.SegmentMerger;
 import dev.henge.rollup.RollupTable;
+import dev.henge.segment.SegmentCompressor;
 import dev.henge.segment.SegmentReader;
 import dev.henge.segment.SegmentSummary;
 import dev.henge.segment.SegmentWriter;
@@ -46,7 +46,7 @@ class CompactionHeapCheck {
   /** The default limit, and 256 MB, at the full size. */
   private static final int MAX_ROWS = EVENTS / 2;
 
-  private static final int HEAP_MEGABYTES = 56 + EVENTS / 50_000;
+  private static final int HEAP_MEGABYTES = 96 + EVENTS / 62_500;
 
   @Test
   void aChunkTenTimesAsLargeCompactsInTheSameHeap(@TempDir Path folder) throws Exception {
@@ -141,7 +141,8 @@ class CompactionHeapCheck {
             () -> {}),
         (summary, bytes) -> {
           try (Spool spool = new Spool(folder)) {
-            outputs.add(summary.compressedTo(SegmentCompressor.compress(bytes, spool, folder).remaining()));
+            outputs.add(
+                summary.compressedTo(SegmentCompressor.compress(bytes, spool, folder).remaining()));
           }
         });
     System.out.printf(

@@ -43,8 +43,8 @@ public final class PackedCells implements Cells {
   }
 
   /**
-   * Writes a buffer's values, from its start to its limit. Compressed segments rely on its choice of
-   * step and width.
+   * Writes a buffer's values, from its start to its limit. Compressed segments rely on its choice
+   * of step and width.
    */
   public static void write(LongBuffer values, BinaryOutput output) throws IOException {
     int count = values.limit();

@@ -1,12 +1,12 @@
 package dev.henge.segment;
 
-import dev.henge.sketch.HashSort;
 import dev.henge.binary.BinaryInput;
 import dev.henge.binary.BinaryOutput;
 import dev.henge.binary.PackedCells;
 import dev.henge.binary.Spool;
 import dev.henge.column.Cells;
 import dev.henge.column.SketchColumn;
+import dev.henge.sketch.HashSort;
 import dev.henge.sketch.ItemSink;
 import dev.henge.sketch.Sketch;
 import dev.henge.sketch.SketchType;

@@ -98,7 +98,8 @@ final class StringFormat {
   }
 
   /** Also leaves each cell's rank in {@code ranksOfCells}. */
-  private static BitSet usedRanks(StringColumn column, long[] cells, CellRanks ranks, int[] ranksOfCells) {
+  private static BitSet usedRanks(
+      StringColumn column, long[] cells, CellRanks ranks, int[] ranksOfCells) {
     BitSet used = new BitSet();
     used.set(ranks.rankOf(Dictionary.NULL_ID));
     for (int row = 0; row < cells.length; row++) {

@@ -2,7 +2,9 @@ package dev.henge.sketch;
 
 import java.util.Arrays;
 
-/** Sorts theta hashes. They are uniform, so spreading them by their leading bits all but does it. */
+/**
+ * Sorts theta hashes. They are uniform, so spreading them by their leading bits all but does it.
+ */
 public final class HashSort {
   private static final int FEW = 24;
   private static final int FULLEST_BUCKET = 256;

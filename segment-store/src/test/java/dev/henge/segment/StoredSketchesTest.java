@@ -1,27 +1,29 @@
 package dev.henge.segment;
 
-import java.util.Arrays;
-import dev.henge.column.Batch;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.henge.binary.BinaryInput;
 import dev.henge.binary.BinaryOutput;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.henge.sketch.ItemHasher;
-import java.util.List;
-import java.nio.file.Path;
-import dev.henge.sketch.Sketch;
+import dev.henge.column.Batch;
 import dev.henge.column.SketchColumn;
 import dev.henge.column.SketchRows;
+import dev.henge.sketch.ItemHasher;
+import dev.henge.sketch.Sketch;
 import dev.henge.sketch.SketchType;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
-import java.util.stream.Stream;
 import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.io.TempDir;
+
 class StoredSketchesTest {
   private static final int ROWS = 3 * Batch.CAPACITY;
   private static final int GROUPS = 3;

@@ -3,11 +3,11 @@ package dev.henge.spec;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Interner;
-import com.google.common.collect.Interners;
 import dev.henge.json.JsonField;
 import dev.henge.time.Granularities;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * What a stored row stands for.
@@ -20,15 +20,16 @@ public record Grain(long stepMillis, boolean rollup, List<String> counts) {
   /** Any one will do, and a record of the catalog may have a thousand segments. */
   private static final int MAX_COUNTS = 3;
 
-  /** The catalog has one for each segment, and few of them differ. */
-  private static final Interner<Grain> KNOWN = Interners.newWeakInterner();
+  /** The catalog has one for each segment, but no more that differ than there have been specs. */
+  private static final Map<Grain, Grain> KNOWN = new ConcurrentHashMap<>();
 
   @JsonCreator
   static Grain of(
       @JsonProperty("stepMillis") long stepMillis,
       @JsonProperty("rollup") boolean rollup,
       @JsonProperty("counts") List<String> counts) {
-    return KNOWN.intern(new Grain(stepMillis, rollup, List.copyOf(counts)));
+    return KNOWN.computeIfAbsent(
+        new Grain(stepMillis, rollup, List.copyOf(counts)), grain -> grain);
   }
 
   /** That of the rows which are read under a {@code dataSchema}. */

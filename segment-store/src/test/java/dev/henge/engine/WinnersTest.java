@@ -7,7 +7,6 @@ import static dev.henge.testing.Fixtures.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Lists;
 import dev.henge.column.Column;
 import dev.henge.column.ConstantCells;
 import dev.henge.column.ObjectColumns;
@@ -73,7 +72,7 @@ class WinnersTest {
                   "%s, limitSpec:{offset:%d, limit:%d, %s}".formatted(fields, offset, limit, order),
                   tables))
           .as("by %s of %s", leader, dimensions)
-          .containsExactlyElementsOf(Lists.newArrayList(all).subList(offset, offset + limit));
+          .containsExactlyElementsOf(all.valueStream().toList().subList(offset, offset + limit));
     }
   }
 

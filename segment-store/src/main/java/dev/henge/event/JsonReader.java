@@ -16,9 +16,9 @@ import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads JSON objects: one, several in a row, or an array of them. For the records that {@link
- * PlainJson} declines, a single Jackson parser sees them as one long stream, since making a parser
- * costs as much as using it; it is replaced after an error.
+ * Reads JSON objects: one, several in a row, or an array of them. A single Jackson parser sees the
+ * records as one long stream, since making a parser costs as much as using it; it is replaced after
+ * an error.
  */
 final class JsonReader implements RecordReader {
   private static final JsonFactory FACTORY =
@@ -31,11 +31,6 @@ final class JsonReader implements RecordReader {
   private static final ObjectReader TREES =
       Json.MAPPER.readerFor(JsonNode.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  /** So many records after a declined one are likely to be declined too, and are not offered. */
-  private static final int RECORDS_NOT_OFFERED = 7;
-
-  private final PlainJson plain = new PlainJson();
-  private int notToOffer;
   private final InputFormat.JsonObjects format;
   private final Place root;
   private final Stretch stream = new Stretch();
@@ -73,20 +68,6 @@ final class JsonReader implements RecordReader {
     if (end == from) {
       return;
     }
-    if (notToOffer > 0) {
-      notToOffer--;
-    } else if (format.features().isEmpty()) {
-      events.begin();
-      if (plain.read(bytes, from, end, root)) {
-        events.end();
-        return;
-      }
-      notToOffer = RECORDS_NOT_OFFERED;
-    }
-    parse(bytes, from, end, events);
-  }
-
-  private void parse(byte[] bytes, int from, int end, Events events) throws RejectedEventException {
     try {
       stream.cover(bytes, from, end);
       JsonParser json = idle != null ? idle : configured(FACTORY.createParser(stream));

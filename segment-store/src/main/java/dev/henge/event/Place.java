@@ -43,8 +43,6 @@ final class Place {
   private String[] lastNames = {};
   private @Nullable Place[] lastMembers = {};
 
-  private @Nullable MemberLeads leads;
-
   private Place() {}
 
   /** The top of an event, whose fields go to the values of their names. */
@@ -123,18 +121,6 @@ final class Place {
   /** Whether that is so at least for an object or a list. */
   boolean wantsWhole() {
     return wantsWhole;
-  }
-
-  /** Whether a member is wanted for its position, whatever its name. */
-  boolean isPositional() {
-    return firstMember != null;
-  }
-
-  MemberLeads leads() {
-    if (leads == null) {
-      leads = new MemberLeads(this);
-    }
-    return leads;
   }
 
   /** The value to fill. Without one, only things further inside are wanted. */

@@ -1,12 +1,8 @@
 package dev.henge.inference;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.henge.column.ValueType;
-import dev.henge.event.RejectedEventException;
-import dev.henge.event.Value;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
@@ -179,52 +175,28 @@ public final class FieldSurvey {
         || (token == JsonToken.VALUE_STRING && json.getTextLength() == 0)) {
       return;
     }
-    String text = needsText(token.isNumeric()) ? json.getText() : null;
+    if (values > 0 && !times.isOpen() && (token.isNumeric() || byPoint.isHopeless())) {
+      values++;
+    } else {
+      addValue(json.getText());
+    }
     if (token.isNumeric()) {
-      addNumber(text, token == JsonToken.VALUE_NUMBER_FLOAT);
+      byPoint.reads++;
+      byPoint.hasFractions |= token == JsonToken.VALUE_NUMBER_FLOAT;
       hasCodes |=
           token == JsonToken.VALUE_NUMBER_INT
               && json.getNumberType() == JsonParser.NumberType.BIG_INTEGER;
-    } else {
-      addOther(text);
-    }
-  }
-
-  /** Takes a field of a record that {@link FlatRecords} has read. */
-  void addFlat(Value value) throws RejectedEventException {
-    boolean hasFraction = value.kind() == Value.Kind.DOUBLE;
-    if (value.kind() == Value.Kind.LIST) {
-      hasLists = true;
-    } else if (hasFraction || value.kind() == Value.Kind.LONG) {
-      addNumber(needsText(true) ? value.asText().toString() : null, hasFraction);
-    } else if (!value.isBlank()) {
-      addOther(needsText(false) ? value.asText().toString() : null);
-    }
-  }
-
-  /** Once a field is known to hold no times, most of its values need only be counted. */
-  private boolean needsText(boolean isNumber) {
-    return values == 0 || times.isOpen() || !(isNumber || byPoint.isHopeless());
-  }
-
-  private void addNumber(@Nullable String text, boolean hasFraction) {
-    addValue(text);
-    byPoint.reads++;
-    byPoint.hasFractions |= hasFraction;
-  }
-
-  private void addOther(@Nullable String text) {
-    addValue(text);
-    if (text != null && !byPoint.isHopeless()) {
+    } else if (!byPoint.isHopeless()) {
+      String text = json.getText();
       boolean isNumber = text.equals(NumberSpelling.POINT.plain(text));
       quotedNumbers += isNumber ? 1 : 0;
       count(byPoint, text, isNumber ? text : null);
     }
   }
 
-  private void addValue(@Nullable String text) {
-    example = values++ == 0 ? requireNonNull(text) : example;
-    if (text != null && times.isOpen()) {
+  private void addValue(String text) {
+    example = values++ == 0 ? text : example;
+    if (times.isOpen()) {
       times.add(text);
     }
   }

@@ -6,15 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TreeTraversingParser;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
-import dev.henge.event.FlatRecords;
-import dev.henge.event.RejectedEventException;
 import dev.henge.event.TimeNode;
-import dev.henge.event.Value;
 import dev.henge.spec.DataSchema;
 import dev.henge.time.Timestamps;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -36,8 +32,6 @@ public final class Survey {
   private final @Nullable String timeColumn;
   private final @Nullable String timeFormat;
   private FieldSurvey[] columns = {};
-  private final FlatRecords flat = new FlatRecords();
-  private final List<FieldSurvey> flatFields = new ArrayList<>();
   private int fieldCount;
   private long records;
   private String firstFlaw = "";
@@ -75,31 +69,6 @@ public final class Survey {
   public void add(JsonParser json) throws IOException {
     records++;
     addObject(json, root);
-  }
-
-  /** Takes the usual JSON record quickly. Returns false, having taken nothing, for any other. */
-  public boolean addIfFlat(byte[] record) {
-    List<Value> values = flat.read(record);
-    if (values == null) {
-      return false;
-    }
-    for (int i = flatFields.size(); i < values.size(); i++) {
-      // A new name may come from a damaged record, which only the general parser can tell.
-      FieldSurvey known = root.children.get(values.get(i).field());
-      if (known == null) {
-        return false;
-      }
-      flatFields.add(known);
-    }
-    records++;
-    try {
-      for (int i = 0; i < values.size(); i++) {
-        flatFields.get(i).addFlat(values.get(i));
-      }
-      return true;
-    } catch (RejectedEventException e) {
-      throw new IllegalStateException("Every plain value has a text", e);
-    }
   }
 
   public void add(JsonNode object) {

@@ -1,6 +1,5 @@
 package dev.henge.inference;
 
-import com.fasterxml.jackson.core.io.NumberInput;
 import dev.henge.time.Timestamps;
 import java.util.List;
 import java.util.Locale;
@@ -114,8 +113,7 @@ record TimeFormat(String name, ToLongFunction<String> parser) {
 
   private static long epoch(String text, double millisPerUnit) {
     String plain = text.indexOf('-') < 0 ? NumberSpelling.POINT.plain(text) : null;
-    long millis =
-        text.equals(plain) ? (long) (NumberInput.parseDouble(text, true) * millisPerUnit) : 0;
+    long millis = text.equals(plain) ? (long) (Double.parseDouble(text) * millisPerUnit) : 0;
     return millis < EARLIEST_EPOCH_MILLIS ? UNREADABLE : millis;
   }
 

@@ -13,7 +13,7 @@ public final class Numerals {
   public static final int MAX_LENGTH = 400;
 
   /** So many digits, and the powers of ten up to as many, are exact in a double. */
-  public static final int EXACT_DIGITS = 15;
+  private static final int EXACT_DIGITS = 15;
 
   private static final BigDecimal MIN_LONG = BigDecimal.valueOf(Long.MIN_VALUE);
   private static final BigDecimal MAX_LONG = BigDecimal.valueOf(Long.MAX_VALUE);

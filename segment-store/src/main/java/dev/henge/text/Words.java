@@ -15,10 +15,6 @@ public final class Words {
     return (long) LONGS.get(bytes, at);
   }
 
-  public static void set(byte[] bytes, int at, long word) {
-    LONGS.set(bytes, at, word);
-  }
-
   /** Keeps a word's first {@code count} bytes: none below one, and all above seven. */
   public static long mask(int count) {
     // Lengths vary too much for a branch to be predicted. A shift by 64 must be made in two.

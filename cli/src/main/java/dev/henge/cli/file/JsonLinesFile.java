@@ -35,9 +35,6 @@ record JsonLinesFile(InputFile file) implements RecordFile {
     try (InputStream stream = file.open()) {
       Lines lines = new Lines(file, stream);
       while (survey.records() < limit && lines.next()) {
-        if (survey.addIfFlat(lines.value())) {
-          continue;
-        }
         try (JsonParser json = FACTORY.createParser(lines.value())) {
           while (json.nextToken() == JsonToken.START_OBJECT) {
             survey.add(json);

@@ -3,7 +3,6 @@ package dev.henge.cli.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.henge.event.InputRecord;
-import dev.henge.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -16,8 +15,6 @@ final class Lines implements InputRecord, RecordSink.Position {
   static final int MAX_LINE_BYTES = 16 << 20;
 
   private static final byte[] BYTE_ORDER_MARK = "\ufeff".getBytes(UTF_8);
-
-  private static final long ONES = 0x0101010101010101L;
 
   private final InputFile file;
   private final InputStream stream;
@@ -90,8 +87,7 @@ final class Lines implements InputRecord, RecordSink.Position {
   private int findEnd() throws IOException {
     for (int scanned = 0; ; ) {
       byte[] bytes = buffer;
-      int end = limit;
-      for (int i = skipPrintable(bytes, start + scanned, end); i < end; i++) {
+      for (int i = start + scanned, end = limit; i < end; i++) {
         if (bytes[i] <= '\r' && (bytes[i] == '\n' || bytes[i] == '\r')) {
           return i;
         }
@@ -101,18 +97,6 @@ final class Lines implements InputRecord, RecordSink.Position {
         return scanned == 0 ? -1 : limit;
       }
     }
-  }
-
-  /** Passes over whole words in which no byte is as low as a line break. */
-  private static int skipPrintable(byte[] bytes, int from, int to) {
-    int at = from;
-    for (; at + Long.BYTES <= to; at += Long.BYTES) {
-      long word = Words.get(bytes, at);
-      if (((word - ('\r' + 1) * ONES) & ~word & ONES << 7) != 0) {
-        break;
-      }
-    }
-    return at;
   }
 
   private boolean fill() throws IOException {

@@ -1,5 +1,6 @@
 package dev.henge.cli.dev;
 
+import static dev.henge.cli.dev.ConnectWorker.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,9 +18,6 @@ import dev.henge.cli.harness.Totals;
 import dev.henge.coordination.Parts;
 import java.io.File;
 import java.io.IOException;
-import java.net.URI;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,44 +30,48 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * The plugin archive, which {@code mvn package} makes, in a Connect worker that has only Kafka's
- * own libraries. Kafka needs SASL, the worker's defaults are JSON and uncommitted reads, and the
- * connector is the one in the manual.
+ * own libraries. Kafka needs SASL, and both its ACLs and the connector are those in the manual.
  */
 class SinkPluginCheck {
   private static final String LOGIN =
-      "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"henge\" password=\"s3cret\"";
-  private static final Map<String, String> SASL =
-      Map.of(
-          "security.protocol", "SASL_PLAINTEXT",
-          "sasl.mechanism", "PLAIN",
-          "sasl.jaas.config", LOGIN + ";");
+      "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"%s\" password=\"s3cret\"";
   private static final String SINK = "/connectors/henge-sink";
 
   @TempDir Path folder;
   private final Listeners listeners = new Listeners("127.0.0.1");
   private final String broker = freeAddress();
-  private final String rest = freeAddress();
-  private final Http connect = new Http(URI.create("http://" + rest));
+  private Http connect;
 
   @Test
   void publishesThroughAChangeAPauseAndAnOutage() throws Exception {
     try (Parts parts = new Parts()) {
       parts.adopt(startBroker());
-      HengeCommand worker = parts.adopt(startWorker());
+      Kafka kafka = new Kafka(broker, sasl("admin"));
+      Acls.grant(kafka, Acls.documented());
+      Acls.grant(
+          kafka,
+          Acls.of(
+              "allow User:connect --operation All --resource-pattern-type prefixed --topic worker --group worker"));
+      ConnectWorker running =
+          parts.adopt(
+              ConnectWorker.start(kafkaLibraries(), folder, new Kafka(broker, sasl("connect"))));
+      HengeCommand worker = running.command();
+      connect = running.http();
       FlakyLink link = parts.adopt(new FlakyLink(parts.adopt(new S3Proxy(folder)).port()));
       Map<String, String> storage = S3Proxy.settings("henge", link.port());
       String settings =
-          "bootstrap.servers=" + broker + "\n" + lines("", storage) + lines("kafka.", SASL);
+          "bootstrap.servers="
+              + broker
+              + "\n"
+              + lines("", storage)
+              + lines("kafka.", sasl("henge"));
       parts.adopt(Role.start("streams", folder.resolve("streams"), settings));
       DevServer server =
           DevServer.of(parts.adopt(Role.start("query-server", folder.resolve("server"), settings)));
-      Kafka kafka = new Kafka(broker, SASL);
 
       ObjectNode body = documentedConnector(storage);
       ObjectNode config = (ObjectNode) body.get("config");
-      Patience.await("the worker")
-          .ignoreExceptions()
-          .until(() -> connect.get("/health").status() == 200);
+      running.awaitReady();
       Http.Reply refusal =
           connect.put(
               SINK + "/config", config.deepCopy().put("errors.tolerance", "all").toString());
@@ -106,6 +108,7 @@ class SinkPluginCheck {
 
   private static Datasource start(Kafka kafka, DevServer server, String name) throws Exception {
     kafka.createTopic(name, 1);
+    Acls.grant(kafka, Acls.of("allow User:henge --operation Read --topic " + name));
     kafka.send(name, NumberedEvents.range(1, 100));
     return new Datasource(server, name).read(name);
   }
@@ -131,18 +134,16 @@ class SinkPluginCheck {
             "",
             Map.of(
                 "jaas",
-                LOGIN + ";",
+                LOGIN.formatted("henge") + ";",
                 "access",
                 storage.get("deep.storage.s3.access.key"),
                 "secret",
                 S3Proxy.SECRET)));
-    String manual = Files.readString(Path.of("../docs/sink.md"));
+
     ObjectNode body =
         (ObjectNode)
             Http.JSON.readTree(
-                manual
-                    .split("```json", -1)[1]
-                    .split("```", -1)[0]
+                ConnectWorker.documentedConnector()
                     .replace("/etc/henge", folder.toString())
                     .replace("kafka.example.com:9093", broker)
                     .replace("SASL_SSL", "SASL_PLAINTEXT")
@@ -161,69 +162,31 @@ class SinkPluginCheck {
             "listener.security.protocol.map", "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
             "sasl.enabled.mechanisms", "PLAIN",
             "sasl.mechanism.inter.broker.protocol", "PLAIN",
-            "listener.name.plaintext.plain.sasl.jaas.config", LOGIN + " user_henge=\"s3cret\";"));
+            "listener.name.plaintext.plain.sasl.jaas.config",
+                LOGIN.formatted("admin")
+                    + " user_admin=\"s3cret\" user_henge=\"s3cret\" user_connect=\"s3cret\";",
+            "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+            "super.users", "User:admin;User:ANONYMOUS"));
   }
 
-  private HengeCommand startWorker() throws IOException {
-    Path plugins = Files.createDirectory(folder.resolve("plugins"));
-    unpackPlugin(plugins);
-    StringBuilder settings =
-        new StringBuilder(
-            """
-            bootstrap.servers=%s
-            listeners=http://%s
-            plugin.path=%s
-            plugin.discovery=service_load
-            group.id=connect
-            key.converter=org.apache.kafka.connect.json.JsonConverter
-            value.converter=org.apache.kafka.connect.json.JsonConverter
-            config.providers=file
-            config.providers.file.class=org.apache.kafka.common.config.provider.FileConfigProvider
-            config.providers.file.param.allowed.paths=%s
-            """
-                .formatted(broker, rest, plugins, folder));
-    for (String kind : List.of("config", "offset", "status")) {
-      settings.append(lines(kind + ".storage.", Map.of("topic", kind, "replication.factor", "1")));
-    }
-    List.of("", "consumer.", "producer.", "admin.").forEach(to -> settings.append(lines(to, SASL)));
-    String kafkaLibraries =
-        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(
-                jar ->
-                    jar.matches(
-                        ".*/(org/(apache/(kafka|logging|maven|commons)|slf4j|eclipse/jetty|glassfish|javassist|xerial|lz4|bitbucket|codehaus|ow2)"
-                            + "|com/(fasterxml|github/luben|sun)|at/yawk|io/(github/classgraph|swagger)|jakarta|javax)/.*\\.jar"))
-            .collect(Collectors.joining(File.pathSeparator));
-    return HengeCommand.ofJava(
-        "worker",
-        "-Dlog4j2.level=INFO",
-        "-cp",
-        kafkaLibraries,
-        "org.apache.kafka.connect.cli.ConnectDistributed",
-        Files.writeString(folder.resolve("worker.properties"), settings).toString());
+  private static Map<String, String> sasl(String user) {
+    return Map.of(
+        "security.protocol", "SASL_PLAINTEXT",
+        "sasl.mechanism", "PLAIN",
+        "sasl.jaas.config", LOGIN.formatted(user) + ";");
   }
 
-  private static void unpackPlugin(Path plugins) throws IOException {
-    List<Path> archives;
-    try (Stream<Path> files = Files.list(Path.of("../connect-sink/target"))) {
-      archives = files.filter(file -> file.toString().endsWith(".zip")).toList();
-    }
-    assertThat(archives).as("the archive that mvn package makes").hasSize(1);
-    try (FileSystem zip = FileSystems.newFileSystem(archives.get(0));
-        Stream<Path> entries = Files.walk(zip.getPath(""))) {
-      for (Path entry : entries.skip(1).toList()) {
-        Files.copy(entry, plugins.resolve(entry.toString()));
-      }
-    }
+  private static String kafkaLibraries() {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(
+            jar ->
+                jar.matches(
+                    ".*/(org/(apache/(kafka|logging|maven|commons)|slf4j|eclipse/jetty|glassfish|javassist|xerial|lz4|bitbucket|codehaus|ow2)"
+                        + "|com/(fasterxml|github/luben|sun)|at/yawk|io/(github/classgraph|swagger)|jakarta|javax)/.*\\.jar"))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   private String freeAddress() {
     return listeners.address(listeners.claim(0, "a port"));
-  }
-
-  private static String lines(String prefix, Map<String, String> settings) {
-    return settings.entrySet().stream()
-        .map(setting -> prefix + setting + "\n")
-        .collect(Collectors.joining());
   }
 }

@@ -1,0 +1,107 @@
+package dev.henge.cli.dev;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.cli.harness.Datasource;
+import dev.henge.cli.harness.DevServer;
+import dev.henge.cli.harness.Http;
+import dev.henge.cli.harness.Kafka;
+import dev.henge.cli.harness.NumberedEvents;
+import dev.henge.cli.harness.Patience;
+import dev.henge.cli.harness.Role;
+import dev.henge.cli.harness.Totals;
+import dev.henge.coordination.Parts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Both roles and the plugin archive, on the oldest broker and Connect worker that are supported.
+ */
+class OldestKafkaCheck {
+  private static final Path PROJECT = Path.of("../clients/oldest-kafka");
+
+  @TempDir Path folder;
+
+  @Test
+  void countsEachRecordOnceThroughAKillASuspensionAndANewTopic() throws Exception {
+    String classPath = fetchKafka();
+    try (Parts parts = new Parts()) {
+      Kafka kafka =
+          parts.adopt(new Brokers(classPath, folder.resolve("kafka"), 1)).start(0).kafka();
+      String deep = Files.createDirectory(folder.resolve("deep")).toUri().toString();
+      String settings =
+          "bootstrap.servers=%s\ndeep.storage=%s".formatted(kafka.bootstrapServers(), deep);
+      ConnectWorker worker = parts.adopt(ConnectWorker.start(classPath, folder, kafka));
+      Role streams = parts.adopt(Role.start("streams", folder.resolve("first"), settings));
+      DevServer server =
+          DevServer.of(parts.adopt(Role.start("query-server", folder.resolve("server"), settings)));
+      worker.awaitReady();
+      assertThat(worker.http().get("/").success().path("version").asText()).startsWith("3.9.");
+      worker.http().post("/connectors", connector(kafka, deep)).success();
+
+      kafka.createTopic("events", 2);
+      NumberedEvents events = parts.adopt(new NumberedEvents(kafka, "events"));
+      Datasource datasource = new Datasource(server, "events");
+      datasource.post(datasource.spec("events", 400));
+      Patience.await("handoffs, with more rows behind them")
+          .until(
+              () -> {
+                events.sendWithGarbage(500, 0, 1);
+                Datasource.Status status = datasource.status();
+                return status.publishedRows() > 0 && status.liveRows() > 0;
+              });
+      streams.command().kill();
+      events.sendWithGarbage(500, 0, 1);
+      Role successor = parts.adopt(Role.start("streams", folder.resolve("second"), settings));
+      datasource.assertEndsExact(events);
+      assertThat(kafka.readCommitted("henge-dead-letters"))
+          .hasSize((int) events.ledger().rejected());
+
+      events.send(10, 0, 1);
+      datasource.awaitRead(events.ledger().read());
+      datasource.supervise("suspend", "").success();
+      Patience.await("the suspension to publish").until(() -> datasource.status().liveRows() == 0);
+      events.send(10, 0, 1);
+      datasource.supervise("resume", "").success();
+      datasource.assertEndsExact(events);
+      assertThat(successor.command().errors() + server.command().errors())
+          .doesNotContain("Unsupported");
+
+      kafka.admin(admin -> admin.deleteTopics(List.of("events")).all());
+      Patience.await("the topic's name to be free")
+          .ignoreExceptions()
+          .untilAsserted(() -> kafka.createTopic("events", 1));
+      kafka.send("events", List.of(NumberedEvents.event(7, 1)));
+      datasource.awaitRead(events.ledger().read() + 1);
+      assertThat(datasource.totals())
+          .containsAllEntriesOf(events.totals())
+          .containsEntry(7, Totals.ofRange(1, 1));
+    }
+  }
+
+  /** The manual's connector, without SASL and S3. */
+  private static String connector(Kafka kafka, String deep) throws IOException {
+    ObjectNode body = (ObjectNode) Http.JSON.readTree(ConnectWorker.documentedConnector());
+    ObjectNode config = body.withObject("/config");
+    config.properties().removeIf(setting -> setting.getKey().startsWith("henge."));
+    config.put("henge.bootstrap.servers", kafka.bootstrapServers()).put("henge.deep.storage", deep);
+    return body.toString();
+  }
+
+  private static String fetchKafka() throws IOException, InterruptedException {
+    Process maven =
+        new ProcessBuilder("mvn", "-B", "-q", "package")
+            .directory(PROJECT.toFile())
+            .redirectErrorStream(true)
+            .start();
+    String output = new String(maven.getInputStream().readAllBytes(), UTF_8);
+    assertThat(maven.waitFor()).as("Maven, which said %s", output).isZero();
+    return Files.readString(PROJECT.resolve("target/classpath.txt"));
+  }
+}

@@ -5,6 +5,7 @@ import static dev.henge.sketch.HashSort.bitLength;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.BitSet;
 import org.apache.datasketches.memory.Memory;
 import org.apache.datasketches.theta.HashIterator;
 import org.apache.datasketches.thetacommon.ThetaUtil;
@@ -21,6 +22,9 @@ public final class ThetaSketch extends Sketch {
 
   /** With 32 prefixes for each of k hashes, few hashes share one. */
   private static final int SPARE_PREFIX_BITS = 5;
+
+  /** Fewer hashes take too little memory to be searched for repeats. */
+  private static final int FEWEST_SEARCHED = 256;
 
   private final int k;
   private long[] hashes = new long[4];
@@ -163,13 +167,27 @@ public final class ThetaSketch extends Sketch {
 
   private void makeRoom() {
     if (hashes.length < 2 * k) {
-      hashes = Arrays.copyOf(hashes, Math.min(hashes.length * 4, 2 * k));
+      if (size >= FEWEST_SEARCHED && areMostlyRepeats()) {
+        keepSmallest();
+      }
+      if (size > hashes.length / 2) {
+        hashes = Arrays.copyOf(hashes, Math.min(hashes.length * 4, 2 * k));
+      }
       return;
     }
     thin();
     if (size > k + k / 2) {
       keepSmallest();
     }
+  }
+
+  /** A guess from the hashes' last bits, which costs far less than finding the repeats. */
+  private boolean areMostlyRepeats() {
+    long[] endings = new long[Integer.highestOneBit(size) / Long.SIZE];
+    for (int i = 0; i < size; i++) {
+      endings[(int) (hashes[i] >>> 6) & (endings.length - 1)] |= 1L << hashes[i];
+    }
+    return BitSet.valueOf(endings).cardinality() < size / 4;
   }
 
   /** Leaves the k smallest distinct hashes, in any order. */

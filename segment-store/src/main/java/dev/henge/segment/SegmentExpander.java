@@ -34,8 +34,16 @@ public final class SegmentExpander {
   /** A process has only so many mappings, so a smaller file is read. */
   private static final int FEWEST_MAPPED_BYTES = 1 << 20;
 
-  /** Each expansion holds a column on the heap, and more of them than cores would end no sooner. */
-  private static final Semaphore CORES = new Semaphore(Runtime.getRuntime().availableProcessors());
+  /** About what one expansion holds: a column of five million rows, or a block of wide codes. */
+  private static final long HEAP_BYTES = 80 << 20;
+
+  /** Expansions share a quarter of the heap, and more of them than cores would end no sooner. */
+  private static final Semaphore TURNS =
+      new Semaphore(
+          (int)
+              Math.min(
+                  Runtime.getRuntime().availableProcessors(),
+                  Math.max(1, Runtime.getRuntime().maxMemory() / 4 / HEAP_BYTES)));
 
   private final BinaryInput input;
   private final int length;
@@ -57,7 +65,7 @@ public final class SegmentExpander {
 
   /** Replaces a compressed file, which nothing else may have open, with its segment. */
   public static void expandInPlace(Path file, String name, int maxBytes) throws IOException {
-    CORES.acquireUninterruptibly();
+    TURNS.acquireUninterruptibly();
     try (FileChannel source =
         FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       ByteBuffer compressed =
@@ -73,7 +81,7 @@ public final class SegmentExpander {
         Spool.discard(source);
       }
     } finally {
-      CORES.release();
+      TURNS.release();
     }
   }
 

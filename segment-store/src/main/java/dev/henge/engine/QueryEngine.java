@@ -27,11 +27,11 @@ public final class QueryEngine implements AutoCloseable {
     this(threads, memoryBytes, new ResultCache(0));
   }
 
-  /** Half as much memory again holds the translations between tables' dictionaries. */
+  /** Up to as much memory again holds the translations between tables' dictionaries. */
   public QueryEngine(int threads, long memoryBytes, ResultCache cache) {
     this.cache = cache;
     workers = new Workers(threads);
-    dictionaries = new SharedDictionaries(memoryBytes / 2);
+    dictionaries = new SharedDictionaries(memoryBytes);
     poolBytes = memoryBytes;
   }
 

@@ -2,11 +2,13 @@ package dev.henge.engine;
 
 import dev.henge.text.Dictionary;
 import dev.henge.text.DictionaryBuilder;
+import it.unimi.dsi.fastutil.objects.Object2ObjectLinkedOpenHashMap;
+import java.lang.ref.SoftReference;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Gives each value of a column one id across all tables, so that groups from different tables merge
@@ -15,19 +17,40 @@ import java.util.concurrent.ConcurrentHashMap;
 final class SharedDictionaries {
   private record Key(List<String> datasources, String column) {}
 
-  private final Map<Key, Shared> columns = new ConcurrentHashMap<>();
+  /** The last used comes first. All can be rebuilt, so they give way when the heap runs short. */
+  private final Object2ObjectLinkedOpenHashMap<Key, SoftReference<Shared>> columns =
+      new Object2ObjectLinkedOpenHashMap<>();
+
   private final long limitBytes;
 
   SharedDictionaries(long limitBytes) {
     this.limitBytes = limitBytes;
   }
 
-  Shared of(List<String> datasources, String column) {
-    // Everything here can be rebuilt, and running queries keep what they already hold.
-    if (columns.values().stream().mapToLong(shared -> shared.memoryBytes).sum() > limitBytes) {
-      columns.clear();
+  synchronized Shared of(List<String> datasources, String column) {
+    Key key = new Key(datasources, column);
+    SoftReference<Shared> known = columns.getAndMoveToFirst(key);
+    Shared shared = known == null ? null : known.get();
+    if (shared == null || shared.memoryBytes > limitBytes) {
+      shared = new Shared();
+      columns.putAndMoveToFirst(key, new SoftReference<>(shared));
     }
-    return columns.computeIfAbsent(new Key(datasources, column), key -> new Shared());
+    forgetWhatDoesNotFit();
+    return shared;
+  }
+
+  /** Running queries keep what they already hold. */
+  private void forgetWhatDoesNotFit() {
+    long room = limitBytes;
+    for (Iterator<SoftReference<Shared>> all = columns.values().iterator(); all.hasNext(); ) {
+      Shared shared = all.next().get();
+      long bytes = shared == null ? Long.MAX_VALUE : shared.memoryBytes;
+      if (bytes > room) {
+        all.remove();
+      } else {
+        room -= bytes;
+      }
+    }
   }
 
   /** The ids of one column. They only ever grow. */

@@ -1,0 +1,52 @@
+package dev.henge.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.henge.text.Dictionary;
+import dev.henge.text.DictionaryBuilder;
+import dev.henge.text.Utf8;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SharedDictionariesTest {
+  private static final List<String> ADS = List.of("ads");
+
+  private final Dictionary small = dictionary(1_000);
+  private final Dictionary large = dictionary(20_000);
+
+  /** Each small column takes about 30 kB. */
+  private final SharedDictionaries dictionaries = new SharedDictionaries(75_000);
+
+  @Test
+  void shouldForgetOnlyTheColumnsThatWereUsedLongestAgo() {
+    int[] first = translate("first", small);
+    int[] second = translate("second", small);
+    translate("first", small);
+    int[] third = translate("third", small);
+
+    assertThat(translate("first", small)).isSameAs(first);
+    assertThat(translate("third", small)).isSameAs(third);
+    assertThat(translate("second", small)).isNotSameAs(second).isEqualTo(second);
+  }
+
+  @Test
+  void shouldKeepTheOthersWhenOneColumnIsTooLarge() {
+    int[] kept = translate("country", small);
+    int[] tooLarge = translate("user", large);
+
+    assertThat(translate("user", large)).isNotSameAs(tooLarge);
+    assertThat(translate("country", small)).isSameAs(kept);
+  }
+
+  private int[] translate(String column, Dictionary own) {
+    return dictionaries.of(ADS, column).translate(own);
+  }
+
+  private static Dictionary dictionary(int size) {
+    DictionaryBuilder values = new DictionaryBuilder();
+    for (int i = 0; i < size; i++) {
+      values.intern(Utf8.of("v" + i));
+    }
+    return values.snapshot();
+  }
+}

@@ -27,8 +27,7 @@ public final class Cubes {
   private static final int MOST_WITH_SKETCHES = 4;
 
   // A segment that will last is worth a theta sketch for each value of its smallest dimensions.
-  // They
-  // take little of deep storage, where they refer to their column's hashes.
+  // They take little of deep storage, where they refer to their column's hashes.
   private static final int LASTING_SHARE_FOR_SKETCHES = 3;
   private static final int LASTING_SKETCH_BYTES = 12 << 20;
   private static final int LASTING_SKETCH_ROWS = 96;

@@ -61,7 +61,7 @@ record Grouper(
     }
     Scanner merged = Shortlist.scan(passes(plan.folding(early)), cut);
     GroupTable groups = merged.table();
-    LateSketches sketches = new LateSketches(passes(plan.folding(late)), groups);
+    LateSketches sketches = new LateSketches(passes(plan.folding(late)), merged);
     Map<String, Values> outputs = new LinkedHashMap<>();
     Frame frame =
         new Frame(

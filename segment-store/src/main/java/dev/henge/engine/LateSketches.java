@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 
 /**
  * A grouping's sketches, which are made in a pass of their own once the winners are known, and for
- * those alone. If one is read before then, as when it has a say in the order, all groups get
+ * those alone. If one is read before then, as when it has a say in the order, all candidates get
  * theirs.
  */
 final class LateSketches {
@@ -16,15 +16,17 @@ final class LateSketches {
 
   private final Passes passes;
   private final GroupTable groups;
+  private final boolean hasEveryGroup;
   private final List<Values> sketches = new ArrayList<>();
 
   /** For each of the groups that have sketches, its number among them. */
   private int[] places = new int[0];
 
   /** The aggregators of {@code passes} are the sketches. */
-  LateSketches(Passes passes, GroupTable groups) {
+  LateSketches(Passes passes, Scanner candidates) {
     this.passes = passes;
-    this.groups = groups;
+    groups = candidates.table();
+    hasEveryGroup = candidates.makesEveryGroup();
   }
 
   /** Whether an aggregator is worth putting off. */
@@ -52,7 +54,7 @@ final class LateSketches {
     }
     long[][] keys = groups.keysOf(wanted);
     Sieve sieve = null;
-    if (wanted.length < groups.size()) {
+    if (!hasEveryGroup || wanted.length < groups.size()) {
       sieve = new Sieve((long) BINS_PER_GROUP * wanted.length);
       sieve.open(keys);
     }

@@ -143,8 +143,7 @@ interface RowMatcher {
         long least = range.least();
         long width = range.most() - least;
         for (int i = 0; i < count; i++) {
-          // The borrow of an unsigned subtraction: a branch here would be mispredicted half the
-          // time.
+          // The borrow of an unsigned subtraction, since a branch could not be predicted.
           long offset = values[i] - least;
           values[i] = ((~width & offset) | (~(width ^ offset) & (width - offset))) >>> 63;
         }

@@ -66,6 +66,10 @@ final class Scanner {
     return requireNonNull(weights).weights();
   }
 
+  boolean makesEveryGroup() {
+    return sieve == null;
+  }
+
   long rowsRead() {
     return rowsRead;
   }

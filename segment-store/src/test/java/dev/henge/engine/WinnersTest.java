@@ -96,18 +96,8 @@ class WinnersTest {
 
   @Test
   void shouldReadOnlyTheWinnersSketchesUnlessTheyDecide() {
-    Table plain = table(Data.SKEWED, 1);
     LongAdder read = new LongAdder();
-    Map<String, Column> columns = new HashMap<>(plain.columns());
-    columns.put(
-        "users",
-        new SketchColumn(
-            new SketchType(SketchType.Family.THETA, 16_384),
-            (target, row) -> {
-              read.increment();
-              target.add(row + 1L);
-            }));
-    List<Table> tables = List.of(new Table(ROWS, plain.times(), true, plain.dimensions(), columns));
+    List<Table> tables = List.of(withUsers(read));
     String fields =
         """
         granularity:'all', dimensions:['b'], limitSpec:{limit:3, columns:[{dimension:'%s', direction:'descending'}]},
@@ -119,6 +109,38 @@ class WinnersTest {
         .isEqualTo(winners.findValues("rows").stream().mapToLong(JsonNode::asLong).sum());
     assertThat((Object) groups(fields.formatted("estimate"), tables)).isEqualTo(winners);
     assertThat(read.sum()).isEqualTo(ROWS);
+  }
+
+  @Test
+  void shouldReadNoLosersSketchesToBreakTies() {
+    LongAdder read = new LongAdder();
+    JsonNode winners =
+        groups(
+            """
+            granularity:'all', dimensions:['a', 'b'], limitSpec:{limit:40, columns:[
+              {dimension:'rows', direction:'descending'}, {dimension:'users', direction:'descending'}]},
+            aggregations:[{type:'thetaSketch', name:'users', fieldName:'users'}, {type:'count', name:'rows'}]""",
+            List.of(withUsers(read)));
+
+    assertThat(winners.findValues("users").stream().map(JsonNode::asLong))
+        .hasSize(40)
+        .isEqualTo(winners.findValues("rows").stream().map(JsonNode::asLong).toList());
+    assertThat(read.sum()).isLessThan(ROWS * 2 / 3);
+  }
+
+  /** Each row has a user of its own, and counts how often that is read. */
+  private static Table withUsers(LongAdder read) {
+    Table plain = table(Data.SKEWED, 1);
+    Map<String, Column> columns = new HashMap<>(plain.columns());
+    columns.put(
+        "users",
+        new SketchColumn(
+            new SketchType(SketchType.Family.THETA, 16_384),
+            (target, row) -> {
+              read.increment();
+              target.add(row + 1L);
+            }));
+    return new Table(ROWS, plain.times(), true, plain.dimensions(), columns);
   }
 
   /** Its doubles are eighths, so that their sums do not depend on the order. */

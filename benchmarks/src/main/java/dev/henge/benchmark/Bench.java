@@ -3,6 +3,7 @@ package dev.henge.benchmark;
 import dev.henge.benchmark.arena.Arena;
 import dev.henge.benchmark.arena.ArenaOptions;
 import dev.henge.benchmark.harness.BenchFailure;
+import dev.henge.benchmark.harness.Progress;
 import dev.henge.benchmark.race.QueryTimer;
 import dev.henge.benchmark.report.Scorecard;
 import dev.henge.benchmark.targets.BusyRace;
@@ -10,7 +11,9 @@ import dev.henge.benchmark.targets.LiveRace;
 import dev.henge.benchmark.targets.MainRace;
 import dev.henge.benchmark.targets.MonthRace;
 import dev.henge.benchmark.width.WidthRace;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -56,9 +59,11 @@ public final class Bench implements Runnable {
       description = "Shows this help.")
   boolean wantsHelp;
 
+  private final List<String> failures = new ArrayList<>();
+
   private Bench() {}
 
-  /** Without a subcommand, measures every target. The table is printed even if a race fails. */
+  /** Without a subcommand, measures every target. A race that fails stops no other. */
   @Override
   public void run() {
     QueryTimer timer = timing.timer();
@@ -74,11 +79,22 @@ public final class Bench implements Runnable {
     } finally {
       System.out.println(card);
     }
+    if (!failures.isEmpty()) {
+      throw new BenchFailure(String.join("\n", failures));
+    }
   }
 
   private void race(Race race, Runnable job) {
     if (races.contains(race)) {
-      job.run();
+      try {
+        job.run();
+      } catch (BenchFailure e) {
+        String failure =
+            "The %s race failed: %s"
+                .formatted(race.name().toLowerCase(Locale.ROOT), e.getMessage());
+        Progress.say(failure);
+        failures.add(failure);
+      }
     }
   }
 

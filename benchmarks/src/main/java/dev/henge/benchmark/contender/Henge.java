@@ -1,5 +1,6 @@
 package dev.henge.benchmark.contender;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.benchmark.harness.BenchFailure;
 import dev.henge.benchmark.harness.Cleanup;
@@ -63,7 +64,11 @@ public final class Henge {
   private void start(ObjectNode spec) {
     api.post(SUPERVISORS, spec);
     // Druid compacts nothing unless it is told to.
-    api.post(path("compaction"), spec.objectNode().put("paused", true));
+    pauseCompaction();
+  }
+
+  public void pauseCompaction() {
+    api.post(path("compaction"), JsonNodeFactory.instance.objectNode().put("paused", true));
   }
 
   /** Has compaction run in the background, as it does by default. */

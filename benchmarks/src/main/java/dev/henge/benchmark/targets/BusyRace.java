@@ -63,17 +63,21 @@ public final class BusyRace {
       throw new BenchFailure("New events need two free hours of the 30 days. Lower --hours.");
     }
     BusyRace race = new BusyRace(arena);
-    Viewers viewers =
-        race.whilePumping(
-            end, HEAD_START, EVENTS_BESIDE_DASHBOARDS, pump -> race.watchDashboards());
-    Latencies freshness =
-        race.whilePumping(
-            later, Duration.ZERO, EVENTS_BESIDE_MARKERS, pump -> race.followMarkers(pump, later));
+    LatencyReport report = new LatencyReport("During ingestion", "Time");
+    try {
+      race.scoreDashboards(end, report, card);
+      race.scoreFreshness(later, report, card);
+    } finally {
+      System.out.println(report);
+      // It would count against the next race.
+      race.henge.pauseCompaction();
+    }
+  }
 
-    System.out.println(
-        new LatencyReport("During ingestion", "Time")
-            .add("A panel of 1,000 dashboards", viewers.times())
-            .add("From acknowledgement to answer", freshness));
+  private void scoreDashboards(Instant from, LatencyReport report, Scorecard card) {
+    Viewers viewers =
+        whilePumping(from, HEAD_START, EVENTS_BESIDE_DASHBOARDS, this::watchDashboards);
+    report.add("A panel of 1,000 dashboards", viewers.times());
     viewers.errors().stream()
         .findFirst()
         .ifPresent(error -> Progress.say("The first error: " + error));
@@ -82,6 +86,12 @@ public final class BusyRace {
         dashboards + "errors", OptionalDouble.of(viewers.errors().size()), 0, Scorecard.Unit.COUNT);
     card.atMost(
         dashboards + "p99", viewers.times().percentileMillis(99), 200, Scorecard.Unit.MILLISECONDS);
+  }
+
+  private void scoreFreshness(Instant from, LatencyReport report, Scorecard card) {
+    Latencies freshness =
+        whilePumping(from, Duration.ZERO, EVENTS_BESIDE_MARKERS, pump -> followMarkers(pump, from));
+    report.add("From acknowledgement to answer", freshness);
     card.atMost(
         "From Kafka's acknowledgement to an answer at 50,000 events/s: p99",
         freshness.percentileMillis(99),
@@ -89,15 +99,20 @@ public final class BusyRace {
         Scorecard.Unit.MILLISECONDS);
   }
 
-  private Viewers watchDashboards() {
+  private Viewers watchDashboards(EventPump pump) {
     Progress.say(CONNECTIONS + " connections are refreshing dashboards...");
-    return Viewers.run(
-        henge.endpoint().api().url(),
-        CONNECTIONS,
-        QUERIES_PER_SECOND,
-        WARM_UP,
-        TIMED,
-        new Dashboards(workload, CONNECTIONS)::query);
+    Viewers viewers =
+        Viewers.run(
+            henge.endpoint().api().url(),
+            CONNECTIONS,
+            QUERIES_PER_SECOND,
+            WARM_UP,
+            TIMED,
+            new Dashboards(workload, CONNECTIONS)::query);
+    // A Henge that had stopped reading would have had the machine for its queries alone.
+    long unread = events + pump.acknowledged() - countedEvents();
+    Progress.say("At their end Henge was %,d events behind.".formatted(Math.max(0, unread)));
+    return viewers;
   }
 
   private Latencies followMarkers(EventPump pump, Instant from) {
@@ -129,10 +144,15 @@ public final class BusyRace {
     }
     events += pump.acknowledged();
     henge.flush();
-    Number counted = henge.endpoint().answer(Totals.query()).rows().get(0).measures().get("events");
-    if (counted == null || counted.longValue() != events) {
-      throw new BenchFailure("Henge counts %s events of %d.".formatted(counted, events));
+    long counted = countedEvents();
+    if (counted != events) {
+      throw new BenchFailure("Henge counts %d events of %d.".formatted(counted, events));
     }
     return result;
+  }
+
+  private long countedEvents() {
+    Number counted = henge.endpoint().answer(Totals.query()).rows().get(0).measures().get("events");
+    return counted == null ? 0 : counted.longValue();
   }
 }

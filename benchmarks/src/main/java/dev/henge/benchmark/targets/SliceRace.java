@@ -16,6 +16,7 @@ import dev.henge.benchmark.race.Ratios;
 import dev.henge.benchmark.report.LatencyReport;
 import dev.henge.benchmark.report.Scorecard;
 import dev.henge.benchmark.shape.PlacementIds;
+import dev.henge.benchmark.workload.DashboardQuery;
 import dev.henge.benchmark.workload.Queries;
 import dev.henge.benchmark.workload.Slices;
 import dev.henge.benchmark.workload.Workload;
@@ -28,6 +29,7 @@ import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Races random slices. Each is sent once to each system, as a question that nobody has asked
@@ -37,6 +39,12 @@ final class SliceRace {
   private static final int WARM_UP_SLICES = 20;
   private static final int SLICES = 100;
   private static final int SELECTIVE_FILTERS = 20;
+
+  /**
+   * A placement has one country, but of the second pair each term leaves out what the other keeps.
+   */
+  private static final List<List<String>> SELECTIVE_PAIRS =
+      List.of(List.of("country", PlacementIds.DIMENSION), List.of("city", "advertiser_id"));
 
   private final Latencies own = new Latencies();
   private final Latencies rival = new Latencies();
@@ -65,7 +73,7 @@ final class SliceRace {
             .add(Druid.NAME, race.rival);
     race.ownByKind.forEach(report::add);
     System.out.println(report);
-    double rowsPerMatch = rowsPerMatch(workload, henge);
+
     race.refusals.forEach(refusal -> System.out.println("- Left out of the ratio: " + refusal));
     card.atMost(
         "Any slice of 30 days: p95",
@@ -79,34 +87,35 @@ final class SliceRace {
         Scorecard.Unit.TIMES);
     card.atMost(
         "A selective filter: rows read for each match",
-        OptionalDouble.of(rowsPerMatch),
+        worstRowsPerMatch(workload, henge),
         2,
         Scorecard.Unit.TIMES);
   }
 
-  /** The worst of some filters for one placement in one country, over all time. */
-  private static double rowsPerMatch(Workload workload, NativeEndpoint henge) {
+  private static OptionalDouble worstRowsPerMatch(Workload workload, NativeEndpoint henge) {
     return workload
         .events()
         .limit(SELECTIVE_FILTERS)
         .map(workload.shape()::dimensions)
-        .mapToDouble(
-            values -> {
-              ObjectNode query =
-                  Queries.of("timeseries", henge.datasource(), Workload.START, Workload.END);
-              ArrayNode terms = query.putObject("filter").put("type", "and").putArray("fields");
-              Stream.of("country", PlacementIds.DIMENSION)
-                  .forEach(name -> terms.add(Queries.equal(name, values.get(name))));
-              query.putArray("aggregations").addObject().put("type", "count").put("name", "rows");
-              Queries.sum(query, "longSum", "clicks");
-              double read =
-                  Long.parseLong(
-                      henge.api().headerOf(NativeEndpoint.PATH, query, "X-Henge-Rows-Read"));
-              return read
-                  / henge.api().post(NativeEndpoint.PATH, query).at("/0/result/rows").asDouble();
-            })
-        .max()
-        .orElseThrow();
+        .flatMapToDouble(
+            values ->
+                SELECTIVE_PAIRS.stream().mapToDouble(pair -> rowsPerMatch(henge, pair, values)))
+        .max();
+  }
+
+  /** Of a filter, over all time, for the values that an event has in some dimensions. */
+  private static double rowsPerMatch(
+      NativeEndpoint henge, List<String> dimensions, Map<String, @Nullable String> values) {
+    ObjectNode query =
+        DashboardQuery.uncached(
+            Queries.of("timeseries", henge.datasource(), Workload.START, Workload.END));
+    ArrayNode terms = query.putObject("filter").put("type", "and").putArray("fields");
+    dimensions.forEach(name -> terms.add(Queries.equal(name, values.get(name))));
+    query.putArray("aggregations").addObject().put("type", "count").put("name", "rows");
+    Queries.sum(query, "longSum", "clicks");
+    long read =
+        Long.parseLong(henge.api().headerOf(NativeEndpoint.PATH, query, "X-Henge-Rows-Read"));
+    return read / henge.api().post(NativeEndpoint.PATH, query).at("/0/result/rows").asDouble();
   }
 
   private void race(Slices.Slice slice, NativeEndpoint henge, Optional<NativeEndpoint> druid) {

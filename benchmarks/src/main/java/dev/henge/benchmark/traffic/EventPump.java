@@ -27,6 +27,8 @@ public final class EventPump implements AutoCloseable {
   private final String topic;
   private final Instant start;
   private final long startNanos;
+  private final long headStartNanos;
+  private final long headStartEvents;
   private final KafkaProducer<byte[], byte[]> producer;
   private final AtomicLong acknowledged = new AtomicLong();
   private final CompletableFuture<Void> pumping;
@@ -35,7 +37,9 @@ public final class EventPump implements AutoCloseable {
 
   /** The events of the head start are written as fast as can be, and before this returns. */
   public EventPump(EventTopic topic, Instant start, Duration headStart, long seed, int perSecond) {
-    startNanos = System.nanoTime() - headStart.toNanos();
+    headStartNanos = headStart.toNanos();
+    headStartEvents = headStart.toSeconds() * perSecond;
+    startNanos = System.nanoTime() - headStartNanos;
     this.topic = topic.name();
     this.start = start;
     producer =
@@ -53,8 +57,7 @@ public final class EventPump implements AutoCloseable {
         CompletableFuture.runAsync(
             () -> pump(new AdEvents(seed), perSecond),
             job -> new Thread(job, "event-pump").start());
-    Await.untilCount(
-        "Kafka to take the first events", headStart.toSeconds() * perSecond, acknowledged::get);
+    Await.untilCount("Kafka to take the first events", headStartEvents, acknowledged::get);
   }
 
   /** The time with which an event made now is stamped. */
@@ -67,9 +70,11 @@ public final class EventPump implements AutoCloseable {
     return acknowledged.get();
   }
 
-  /** The rate that was reached so far. */
+  /** The rate that was reached so far, after the head start. */
   public double perSecond() {
-    return acknowledged.get() * 1e9 / (System.nanoTime() - startNanos);
+    return (acknowledged.get() - headStartEvents)
+        * 1e9
+        / (System.nanoTime() - startNanos - headStartNanos);
   }
 
   // Failures arrive through the callback.

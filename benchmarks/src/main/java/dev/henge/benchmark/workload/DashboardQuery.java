@@ -66,7 +66,7 @@ public record DashboardQuery(
     return query.put("dataSource", datasource);
   }
 
-  static ObjectNode uncached(ObjectNode query) {
+  public static ObjectNode uncached(ObjectNode query) {
     query
         .withObject("/context")
         .put("useCache", false)

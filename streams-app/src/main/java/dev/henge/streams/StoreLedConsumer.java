@@ -28,7 +28,6 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
 
   private final InputControl input;
   private final TopicWatch watch;
-
   private final PollBudget budget;
   private final Lull lull;
   private final Set<TopicPartition> heldForThisPoll = new HashSet<>();
@@ -48,7 +47,6 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
 
   @Override
   public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-
     Set<TopicPartition> pausedByStreams = paused();
     for (TopicPartition partition : assignment()) {
       InputControl.Partition task = input.of(partition.partition());

@@ -6,7 +6,19 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** What a consumer has read, for a decoder. */
-public record ConsumedRecord(ConsumerRecord<byte[], byte[]> record) implements InputRecord {
+public final class ConsumedRecord implements InputRecord {
+  private ConsumerRecord<byte[], byte[]> record;
+
+  public ConsumedRecord(ConsumerRecord<byte[], byte[]> record) {
+    this.record = record;
+  }
+
+  /** Lets one object serve for a whole batch. */
+  public ConsumedRecord moveTo(ConsumerRecord<byte[], byte[]> next) {
+    record = next;
+    return this;
+  }
+
   @Override
   public byte @Nullable [] value() {
     return record.value();

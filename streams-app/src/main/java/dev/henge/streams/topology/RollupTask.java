@@ -1,5 +1,6 @@
 package dev.henge.streams.topology;
 
+import dev.henge.coordination.input.ConsumedRecord;
 import dev.henge.coordination.intake.DeadLetter;
 import dev.henge.coordination.intake.Intake;
 import dev.henge.event.SchemaUnavailableException;
@@ -36,14 +37,13 @@ final class RollupTask {
   private final RollupStore store;
   private final CommitHooks.Hook hook;
   private final SealSender sender;
-  private final StreamRecord current = new StreamRecord();
 
   /**
    * A record whose schema cannot be had or whose batch ran out of time, and those that Streams had
    * fetched behind it. Blocking the thread instead would outlast its transaction, and stop its
    * other tasks.
    */
-  private final Queue<StreamRecord> waiting = new ArrayDeque<>();
+  private final Queue<ConsumedRecord> waiting = new ArrayDeque<>();
 
   private String waitingReason = "";
   private long retryMillis;
@@ -73,17 +73,16 @@ final class RollupTask {
   void process(List<ConsumerRecord<byte[], byte[]>> batch) {
     long nowMillis = context.currentSystemTimeMs();
     long startNanos = System.nanoTime();
+    ConsumedRecord current = new ConsumedRecord(batch.get(0));
     int taken = 0;
     while (taken < batch.size()
         && waiting.isEmpty()
         && hasTime(taken, startNanos)
-        && take(current.set(batch.get(taken)), nowMillis)) {
+        && take(current.moveTo(batch.get(taken)), nowMillis)) {
       taken++;
     }
     if (taken < batch.size()) {
-      batch
-          .subList(taken, batch.size())
-          .forEach(record -> waiting.add(new StreamRecord().set(record)));
+      batch.subList(taken, batch.size()).forEach(record -> waiting.add(new ConsumedRecord(record)));
       input.setWaiting(waiting.element().offset());
       input.setHeld(true);
     }
@@ -130,7 +129,7 @@ final class RollupTask {
   }
 
   /** Returns false if the record must be offered again. */
-  private boolean take(StreamRecord record, long nowMillis) {
+  private boolean take(ConsumedRecord record, long nowMillis) {
     passGaps(record.offset());
     hook.arm();
     if (store.skipCounted(record.offset(), nowMillis)) {

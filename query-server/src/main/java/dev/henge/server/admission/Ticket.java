@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** One query's place in the lanes. Only the thread that made it moves it. */
 final class Ticket implements Oversight, AutoCloseable {
   private static final int DEFAULT_TIMEOUT_MILLIS = 300_000;
+  private static final String PUBLISHED_ONLY = "X-Henge-Published-Only";
 
   private final QueryId id;
   private final Lanes lanes;
@@ -142,7 +143,12 @@ final class Ticket implements Oversight, AutoCloseable {
     request.header("X-Henge-Segments-Read", Integer.toString(read));
     request.header("X-Henge-Segments-Skipped", Integer.toString(segments.size() - read));
     if (!publishedOnly.isEmpty()) {
-      request.header("X-Henge-Published-Only", String.join(", ", publishedOnly));
+      // An earlier query of the same request may have named others.
+      String named = request.res().getHeader(PUBLISHED_ONLY);
+      if (named != null) {
+        Collections.addAll(publishedOnly, named.split(", ", -1));
+      }
+      request.header(PUBLISHED_ONLY, String.join(", ", publishedOnly));
     }
   }
 

@@ -77,7 +77,8 @@ paths:
       summary: Run up to 100 native queries in turn
       description: >-
         It starts no more after a quarter of a second, or after one that fails. The failure of the first is that of the
-        request. Send those that it has not answered to /druid/v2.
+        request. Send those that it has not answered to /druid/v2. X-Henge-Published-Only covers all of the replies,
+        and the other headers only the last query.
       requestBody:
         content: {application/json: {schema: {type: array, items: {type: object}}}}
       responses:

@@ -101,7 +101,8 @@ export function queryInTurn(requests, signal) {
  * @param {string} id
  */
 function named(request, key, id) {
-  return { ...request, context: { ...request.context, [key]: id } };
+  // No page shows the header which says that live rows were left out.
+  return { ...request, context: { ...request.context, allowPublishedOnly: false, [key]: id } };
 }
 
 /**

@@ -12,6 +12,7 @@ import dev.henge.json.Json;
 import dev.henge.partition.KeyBounds;
 import dev.henge.segment.SegmentSummary;
 import dev.henge.spec.DataSchema;
+import dev.henge.spec.Grain;
 import dev.henge.spec.Partitioning;
 import dev.henge.spec.SupervisorSpec;
 import dev.henge.time.Interval;
@@ -196,7 +197,8 @@ class SnapshotTest {
                 hashed,
                 keys,
                 new SegmentSummary.Compacted(NOON, 3),
-                null));
+                new Grain(60_000, true, List.of("events")),
+                5));
   }
 
   private static Interval hour(int number) {

@@ -55,7 +55,9 @@ public final class MonthRace {
     }
     try (Arena arena = new Arena(options, month)) {
       Optional<NativeEndpoint> druid =
-          arena.druid(month).map(cluster -> cluster.endpoint(arena.reuseOrIngest(cluster)));
+          arena
+              .druid(new Unsketched(month))
+              .map(cluster -> cluster.endpoint(arena.reuseOrIngest(cluster)));
       Effort large = measure(arena);
       MarkdownTable table =
           new MarkdownTable(

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.connect.cli.ConnectDistributed;
 import org.apache.kafka.connect.runtime.Connect;
+import org.eclipse.jetty.util.thread.ShutdownThread;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +67,9 @@ final class EmbeddedConnect implements AutoCloseable {
     } finally {
       Thread.currentThread().setContextClassLoader(own); // startConnect replaces it
     }
+    // Connect stops its REST server itself. Jetty's hook, if it finds the server half stopped,
+    // destroys it, and Connect then waits for ever for threads that nothing will end.
+    Runtime.getRuntime().removeShutdownHook(ShutdownThread.getInstance());
   }
 
   /**

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Dictionary-encoded strings. A cell is a dictionary id, or stands for one of the {@code lists}.
  *
- * @param index absent for live rows, which are scanned
+ * @param index absent where the cells can only be scanned
  */
 public record StringColumn(
     Dictionary dictionary, Cells cells, ValueLists lists, @Nullable BitmapIndex index)

@@ -1,5 +1,6 @@
 package dev.henge.rollup;
 
+import dev.henge.column.Cells;
 import dev.henge.column.Column;
 import dev.henge.column.NumericColumn;
 import dev.henge.column.StringColumn;
@@ -36,6 +37,7 @@ final class LiveStrings implements LiveDimension {
   private final Lane listValues;
   private final Utf8 listBytes = new Utf8();
   private int[] ids = new int[8];
+  private RowChains chains = new RowChains();
 
   LiveStrings(Dimension.MultiValueHandling handling, Storage storage) {
     this.handling = handling;
@@ -50,6 +52,7 @@ final class LiveStrings implements LiveDimension {
     listValues.restrict((at, id) -> id >= 0 && id < values.size());
     cells.restrict((row, cell) -> cell < values.size() && cell > -listNumbers.size());
     storage.invariants.add(this::holdsEveryList);
+    storage.indexBytes.add(() -> chains.memoryBytes());
   }
 
   private boolean holdsEveryList() {
@@ -122,6 +125,7 @@ final class LiveStrings implements LiveDimension {
   @Override
   public void fillWithNulls(int rowCount) {
     cells.fill(rowCount, false);
+    chains = new RowChains();
   }
 
   /** A whole double is written as the long that it most likely was. */
@@ -148,6 +152,8 @@ final class LiveStrings implements LiveDimension {
   public Column snapshot() {
     ValueLists lists =
         new ValueLists(listNumbers.size() - 1, listStarts.snapshot(), listValues.snapshot());
-    return new StringColumn(values.snapshot(), cells.snapshot(), lists, null);
+    Cells rows = cells.snapshot();
+    return new StringColumn(
+        values.snapshot(), rows, lists, lists.size() > 0 ? null : chains.over(rows, values.size()));
   }
 }

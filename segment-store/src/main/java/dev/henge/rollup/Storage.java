@@ -4,6 +4,7 @@ import dev.henge.text.DictionaryBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -21,6 +22,9 @@ final class Storage {
   final List<Lane> logs = new ArrayList<>();
 
   final List<DictionaryBuilder> dictionaries = new ArrayList<>();
+
+  /** The sizes of what queries build from the parts, and no delta carries. */
+  final List<LongSupplier> indexBytes = new ArrayList<>();
 
   /** What must hold between the parts once a delta has been applied. */
   final List<BooleanSupplier> invariants = new ArrayList<>();
@@ -47,7 +51,8 @@ final class Storage {
 
   long memoryBytes() {
     return Stream.of(keys, states, logs).flatMap(List::stream).mapToLong(Lane::memoryBytes).sum()
-        + dictionaries.stream().mapToLong(DictionaryBuilder::memoryBytes).sum();
+        + dictionaries.stream().mapToLong(DictionaryBuilder::memoryBytes).sum()
+        + indexBytes.stream().mapToLong(LongSupplier::getAsLong).sum();
   }
 
   private static <T> T added(List<T> list, T part) {

@@ -1,0 +1,83 @@
+package dev.henge.rollup;
+
+import dev.henge.column.BitmapIndex;
+import dev.henge.column.Cells;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.BitSet;
+
+/**
+ * Finds the live rows that hold a value: each row links to the one before it with the same id.
+ * Queries make the links, so ingestion pays nothing, and nor does a column that no filter names. A
+ * row's key never changes, so every snapshot of the column shares them. Thread-safe.
+ */
+final class RowChains {
+  /** Following a link costs about as much as scanning this many rows. */
+  private static final int ROWS_PER_LINK = 2;
+
+  /** A link is one more than a row, so that zero ends a chain. */
+  private static final int END = 0;
+
+  private int[] linksByRow = {};
+  private int[] lastById = {};
+  private int[] countsById = {};
+  private int linkedRows;
+  private volatile long memoryBytes;
+
+  long memoryBytes() {
+    return memoryBytes;
+  }
+
+  /** For a snapshot whose cells are all ids below {@code idCount}. */
+  BitmapIndex over(Cells cells, int idCount) {
+    return (ids, rowCount) -> {
+      IntArrayList starts = new IntArrayList();
+      int[] links;
+      synchronized (this) {
+        extend(cells, rowCount, idCount);
+        if (!findStarts(ids, starts)) {
+          return null;
+        }
+        links = linksByRow;
+      }
+      return follow(links, starts, rowCount);
+    };
+  }
+
+  private void extend(Cells cells, int rowCount, int idCount) {
+    linksByRow = IntArrays.grow(linksByRow, rowCount);
+    lastById = IntArrays.grow(lastById, idCount);
+    countsById = IntArrays.grow(countsById, idCount);
+    memoryBytes = (long) Integer.BYTES * (linksByRow.length + lastById.length + countsById.length);
+    for (; linkedRows < rowCount; linkedRows++) {
+      int id = (int) cells.get(linkedRows);
+      linksByRow[linkedRows] = lastById[id];
+      lastById[id] = linkedRows + 1;
+      countsById[id]++;
+    }
+  }
+
+  /** Returns false if the ids have so many rows that a scan is quicker. */
+  private boolean findStarts(BitSet ids, IntArrayList starts) {
+    int spareLinks = linkedRows / ROWS_PER_LINK;
+    for (int id = ids.nextSetBit(0); id >= 0 && spareLinks >= 0; id = ids.nextSetBit(id + 1)) {
+      starts.add(lastById[id]);
+      spareLinks -= countsById[id];
+    }
+    return spareLinks >= 0;
+  }
+
+  private static long[] follow(int[] links, IntArrayList starts, int rowCount) {
+    long[] words = new long[(rowCount + Long.SIZE - 1) / Long.SIZE];
+    for (int i = 0; i < starts.size(); i++) {
+      for (int link = starts.getInt(i); link != END; link = links[link - 1]) {
+        int row = link - 1;
+        // A later snapshot may have linked rows that this one does not have.
+        if (row < rowCount) {
+          words[row >>> 6] |= 1L << row;
+        }
+      }
+    }
+    return words;
+  }
+}

@@ -84,7 +84,7 @@ public final class Druid {
         "Druid is ingesting into %s, with %d JVMs metered..."
             .formatted(datasource, processes.get().size()));
     ObjectNode spec = spec(datasource, topic);
-    cleanup.later(() -> cluster.terminateSupervisorIfPresent(datasource));
+    cleanup.later(() -> cluster.abandonIngestion(datasource));
 
     return measure(
         datasource,
@@ -102,7 +102,7 @@ public final class Druid {
   public NativeEndpoint holdLive(EventTopic topic, Cleanup cleanup) {
     Progress.say("Druid is reading, without handing off...");
     String datasource = passingDatasource(cleanup);
-    cleanup.later(() -> cluster.terminateSupervisorIfPresent(datasource));
+    cleanup.later(() -> cluster.abandonIngestion(datasource));
     cleanup.later(() -> handOff(datasource, () -> {}));
     readTopic(datasource, spec(datasource, topic), () -> {});
     return endpoint(datasource);

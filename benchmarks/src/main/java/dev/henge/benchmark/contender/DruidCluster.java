@@ -58,8 +58,21 @@ final class DruidCluster {
 
   /** A streaming task stays active until a historical serves its segments. */
   boolean hasActiveTasks(String datasource) {
-    JsonNode tasks = api.get("/druid/indexer/v1/tasks?datasource=" + datasource);
-    return tasks.valueStream().anyMatch(task -> task.path("statusCode").asText().equals("RUNNING"));
+    return !activeTasks(datasource).isEmpty();
+  }
+
+  /** A task that is still starting outlives its supervisor, and would spoil the next run. */
+  void abandonIngestion(String datasource) {
+    terminateSupervisorIfPresent(datasource);
+    activeTasks(datasource).forEach(id -> api.post("/druid/indexer/v1/task/" + id + "/shutdown"));
+  }
+
+  private List<String> activeTasks(String datasource) {
+    return api.get("/druid/indexer/v1/tasks?datasource=" + datasource)
+        .valueStream()
+        .filter(task -> task.path("statusCode").asText().equals("RUNNING"))
+        .map(task -> task.path("id").asText())
+        .toList();
   }
 
   boolean hasExtension(String artifact) {

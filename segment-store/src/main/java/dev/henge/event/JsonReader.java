@@ -10,9 +10,8 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import dev.henge.json.Json;
 import dev.henge.spec.InputFormat;
 import dev.henge.spec.InputFormat.JsonObjects.Salvage;
-import it.unimi.dsi.fastutil.io.FastByteArrayInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -71,8 +70,7 @@ final class JsonReader implements RecordReader {
     }
     try {
       stream.cover(bytes, from, end);
-      JsonParser json =
-          idle != null ? idle : configured(FACTORY.createParser((InputStream) stream));
+      JsonParser json = idle != null ? idle : configured(FACTORY.createParser(stream));
       idle = null;
       JsonToken first = json.nextToken();
       if (first == JsonToken.START_OBJECT) {
@@ -209,17 +207,16 @@ final class JsonReader implements RecordReader {
     value.setText().set(json.getTextCharacters(), json.getTextOffset(), json.getTextLength());
   }
 
-  /** The bytes that the parser is to read next. The JDK's stream would lock for each call. */
-  private static final class Stretch extends FastByteArrayInputStream {
+  /** The bytes that the parser is to read next. */
+  private static final class Stretch extends ByteArrayInputStream {
     Stretch() {
       super(new byte[0]);
     }
 
     void cover(byte[] bytes, int from, int to) {
-      array = bytes;
-      offset = from;
-      length = to - from;
-      position(0);
+      buf = bytes;
+      pos = from;
+      count = to;
     }
   }
 }

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Kafka fail in turn, so the broker is not the shared one.
  */
 class ScatterCheck {
+  private static final int CALLERS = 4;
   private static final int PUBLISHED = 70_000;
   private static final int LIVE = 100;
   private static final String LABEL = "X-Henge-Published-Only";
@@ -76,8 +77,11 @@ class ScatterCheck {
 
     checkTheOtherReplicaAnswers(first, "STOP");
     first.command().signal("CONT");
-    double asked = total(first, REQUESTS);
-    awaitExact("the thawed holder to be asked", () -> total(first, REQUESTS) > asked);
+    // It also serves the calls that it got while frozen, when the asker may still be shunning it.
+    for (int call = 0; call <= CALLERS; call++) {
+      double asked = total(first, REQUESTS);
+      awaitExact("the thawed holder to be asked", () -> total(first, REQUESTS) > asked);
+    }
     checkTheOtherReplicaAnswers(second, "KILL");
 
     checkWhole();
@@ -148,11 +152,11 @@ class ScatterCheck {
     double readHere = total(asker, REQUESTS);
     AtomicBoolean isDone = new AtomicBoolean();
     List<FutureTask<Void>> queries = new ArrayList<>();
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < CALLERS; i++) {
       queries.add(new FutureTask<>(() -> awaitExact("the end of the fault", isDone::get), null));
       new Thread(queries.get(i)).start();
     }
-    Patience.await("calls").until(() -> calls("answered") > answered + 4);
+    Patience.await("calls").until(() -> calls("answered") > answered + CALLERS);
 
     victim.command().signal(signal);
 

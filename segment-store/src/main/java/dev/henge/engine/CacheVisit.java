@@ -37,15 +37,15 @@ final class CacheVisit {
    */
   private final AtomicLong groupsLeft;
 
-  /** Returns null if the cache has no part in this. {@code rows} are what each table would scan. */
+  static boolean isPossible(ResultCache cache, Grouping grouping, Switches switches) {
+    return cache.maxBytes > 0
+        && grouping.scope().wording() != null
+        && (switches.usesCache() || switches.populating() != Switches.Populating.NEVER);
+  }
+
+  /** Returns null if no table is worth it. {@code rows} are what each would scan. */
   static @Nullable CacheVisit begin(
       ResultCache cache, Grouping grouping, DataView data, int[] rows) {
-    Switches switches = data.switches();
-    if (cache.maxBytes == 0
-        || grouping.scope().wording() == null
-        || (!switches.usesCache() && switches.populating() == Switches.Populating.NEVER)) {
-      return null;
-    }
     IntArrayList segments = new IntArrayList();
     for (int table = 0; table < data.files().size(); table++) {
       if (rows[table] >= cache.worth.leastRows() && !data.files().get(table).isEmpty()) {

@@ -2,6 +2,8 @@ package dev.henge.engine;
 
 import dev.henge.column.Table;
 import dev.henge.time.Interval;
+import dev.henge.rollup.SettledRows;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -51,6 +53,23 @@ public record DataView(
         files,
         elsewhere,
         wanted);
+  }
+
+  /** The same rows. Live ones that have settled are named as if they were a segment. */
+  DataView withSettledRowsApart(ResultCache.Worth worth) {
+    List<Table> parts = new ArrayList<>();
+    List<String> names = new ArrayList<>();
+    for (int i = 0; i < tables.size(); i++) {
+      SettledRows live = SettledRows.of(tables.get(i), worth.leastRows(), worth.quiet());
+      if (live == null) {
+        parts.add(tables.get(i));
+        names.add(i < files.size() ? files.get(i) : "");
+      } else {
+        parts.addAll(List.of(live.settled(), live.recent()));
+        names.addAll(List.of(live.name(), ""));
+      }
+    }
+    return new DataView(parts, span, isStored, names, elsewhere, switches);
   }
 
   DataView plus(DataView other) {

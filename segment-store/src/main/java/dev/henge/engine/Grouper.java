@@ -163,7 +163,9 @@ record Grouper(
   private List<BoundTable> bind(Grouping grouping) {
     CubeChoice choice =
         new CubeChoice(grouping.scope(), grouping.dimensions(), grouping.aggregators(), budget);
-    List<Table> tables = data.tables();
+    boolean isCached = CacheVisit.isPossible(cache, grouping, data.switches());
+    DataView parts = isCached ? data.withSettledRowsApart(cache.worth) : data;
+    List<Table> tables = parts.tables();
     @Nullable Cube[] cubes = new Cube[tables.size()];
     int[] rows = new int[tables.size()];
     for (int i = 0; i < cubes.length; i++) {
@@ -171,7 +173,7 @@ record Grouper(
       cubes[i] = cube;
       rows[i] = (cube == null ? tables.get(i) : cube.rows()).rowCount();
     }
-    CacheVisit visit = CacheVisit.begin(cache, grouping, data, rows);
+    CacheVisit visit = isCached ? CacheVisit.begin(cache, grouping, parts, rows) : null;
     long rowCount = 0;
     for (int i = 0; i < rows.length; i++) {
       rowCount += visit != null && visit.found(i) != null ? 0 : rows[i];

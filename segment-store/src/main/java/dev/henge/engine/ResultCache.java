@@ -2,6 +2,7 @@ package dev.henge.engine;
 
 import dev.henge.settings.Setting;
 import dev.henge.time.Interval;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,9 +33,10 @@ public final class ResultCache {
    * When a result is so much quicker to merge than its rows are to scan that it is worth keeping.
    *
    * @param leastRows of a segment, or of the cube that stands in for it
+   * @param quiet how long live rows must have gone unchanged to count as a segment
    */
-  record Worth(int leastRows, int rowsPerGroup, int rowsPerByte) {
-    static final Worth USUAL = new Worth(16_384, 32, 1);
+  record Worth(int leastRows, int rowsPerGroup, int rowsPerByte, Duration quiet) {
+    static final Worth USUAL = new Worth(16_384, 32, 1, Duration.ofSeconds(5));
   }
 
   /** Hits and misses count segments. */

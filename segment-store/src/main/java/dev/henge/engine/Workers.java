@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lends spare cores to a query. The calling thread always works too, so a small query never waits
  * for another, and a helper goes to the back of the line after each item, so a large one cannot
- * keep it.
+ * keep it. While there are as many queries at work as cores, none is spare.
  */
 final class Workers implements AutoCloseable {
   /** One thread's share of a job. */
@@ -29,14 +29,22 @@ final class Workers implements AutoCloseable {
   private final ExecutorService helpers;
   private final Oversight oversight;
 
+  /** How many requests have a job under way. */
+  private final AtomicInteger working;
+
+  /** This request's jobs, which can nest. */
+  private final AtomicInteger ownJobs = new AtomicInteger();
+
   Workers(int count) {
     this(
         count,
         Executors.newFixedThreadPool(Math.max(1, count - 1), Threads.daemons("henge-scan")),
+        new AtomicInteger(),
         Oversight.NONE);
   }
 
-  private Workers(int count, ExecutorService helpers, Oversight oversight) {
+  private Workers(int count, ExecutorService helpers, AtomicInteger working, Oversight oversight) {
+    this.working = working;
     this.count = count;
     this.helpers = helpers;
     this.oversight = oversight;
@@ -44,7 +52,7 @@ final class Workers implements AutoCloseable {
 
   /** The same threads, which stop helping when the request is held back. */
   Workers serving(Deadline deadline) {
-    return new Workers(count, helpers, deadline.oversight());
+    return new Workers(count, helpers, working, deadline.oversight());
   }
 
   int count() {
@@ -56,11 +64,16 @@ final class Workers implements AutoCloseable {
    * first failure.
    */
   void forEach(int items, int threads, Task task) {
-    Job job = new Job(items, task);
-    for (int helper = 1; helper < Math.min(Math.min(threads, count), items); helper++) {
-      job.invite(helper);
+    if (ownJobs.getAndIncrement() == 0) {
+      working.incrementAndGet();
     }
-    job.finish();
+    try {
+      new Job(items, task).run(Math.min(threads, items));
+    } finally {
+      if (ownJobs.decrementAndGet() == 0) {
+        working.decrementAndGet();
+      }
+    }
   }
 
   /**
@@ -102,7 +115,7 @@ final class Workers implements AutoCloseable {
       unfinished = new CountDownLatch(items);
     }
 
-    void invite(int worker) {
+    private void invite(int worker) {
       try {
         helpers.execute(
             () -> {
@@ -116,11 +129,14 @@ final class Workers implements AutoCloseable {
       }
     }
 
-    void finish() {
-      boolean hasMore = true;
-      while (hasMore) {
-        hasMore = runNext(0);
-      }
+    void run(int threads) {
+      int helper = 1;
+      do {
+        // Asked before each item, since other queries end.
+        while (helper < threads && helper <= count - Math.max(1, working.get())) {
+          invite(helper++);
+        }
+      } while (runNext(0));
       try {
         unfinished.await();
       } catch (InterruptedException e) {

@@ -3,6 +3,7 @@ package dev.henge.rollup;
 import dev.henge.column.Batch;
 import dev.henge.column.Cells;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -11,11 +12,13 @@ import org.jspecify.annotations.Nullable;
  * therefore costs a pointer per page, and the writer afterwards copies only the pages it touches.
  */
 final class Lane {
-  private static final int PAGE_BITS = 10;
-  private static final int PAGE_SIZE = 1 << PAGE_BITS;
-  private static final int PAGE_MASK = PAGE_SIZE - 1;
+  static final int PAGE_BITS = 10;
+  static final int PAGE_SIZE = 1 << PAGE_BITS;
+  static final int PAGE_MASK = PAGE_SIZE - 1;
   private static final long[] ZEROS = new long[PAGE_SIZE];
   private static final long[] ONES = LongStream.generate(() -> 1).limit(PAGE_SIZE).toArray();
+
+  private static final AtomicLong LAST_STAMP = new AtomicLong(System.nanoTime());
 
   /** What a lane's values obey, so that reading through them stays in bounds and ends. */
   interface Rule {
@@ -27,6 +30,8 @@ final class Lane {
   private Rule rule = Rule.ANY;
   private long[][] pages = {ZEROS};
   private boolean[] isPrivate = {false};
+  private long[] stamps = {newStamp()};
+  private LaneSnapshot.Lineage lineage = new LaneSnapshot.Lineage();
   private int length;
   private int allocatedPages;
   private long least = Long.MAX_VALUE;
@@ -85,13 +90,21 @@ final class Lane {
     int count = pages.length;
     pages = Arrays.copyOf(pages, 2 * count);
     isPrivate = Arrays.copyOf(isPrivate, 2 * count);
+    stamps = Arrays.copyOf(stamps, 2 * count);
     Arrays.fill(pages, count, 2 * count, ZEROS);
+    Arrays.fill(stamps, count, 2 * count, newStamp());
   }
 
   private void copy(int page) {
     allocatedPages += pages[page] == ZEROS || pages[page] == ONES ? 1 : 0;
     pages[page] = pages[page].clone();
     isPrivate[page] = true;
+    stamps[page] = newStamp();
+  }
+
+  /** The time, made greater than every earlier stamp of any lane. */
+  private static long newStamp() {
+    return LAST_STAMP.accumulateAndGet(System.nanoTime(), (last, now) -> Math.max(last + 1, now));
   }
 
   /** Starts afresh with so many ones or zeros, which take no memory. */
@@ -99,6 +112,9 @@ final class Lane {
     pages = new long[(count >>> PAGE_BITS) + 1][];
     Arrays.fill(pages, withOnes ? ONES : ZEROS);
     isPrivate = new boolean[pages.length];
+    stamps = new long[pages.length];
+    Arrays.fill(stamps, newStamp());
+    lineage = new LaneSnapshot.Lineage();
     length = count;
     allocatedPages = 0;
     least = count == 0 ? Long.MAX_VALUE : pages[0][0];
@@ -113,45 +129,11 @@ final class Lane {
 
   Cells snapshot() {
     Arrays.fill(isPrivate, false);
-    return new Snapshot(pages.clone(), least, most);
+    return new LaneSnapshot(lineage, pages.clone(), stamps.clone(), least, most);
   }
 
   /** A snapshot of a lane of null flags, or nothing if none was ever raised. */
   @Nullable Cells flagsSnapshot() {
     return most > 0 ? snapshot() : null;
-  }
-
-  /** Whether two snapshots hold a range of indexes in the very same page. */
-  static boolean sharePage(Cells first, Cells second, int from, int to) {
-    int page = from >>> PAGE_BITS;
-    return (to - 1) >>> PAGE_BITS == page
-        && first instanceof Snapshot one
-        && second instanceof Snapshot other
-        && one.pages[page] == other.pages[page];
-  }
-
-  private record Snapshot(long[][] pages, long lowerBound, long upperBound) implements Cells {
-    @Override
-    public long get(int row) {
-      return pages[row >>> PAGE_BITS][row & PAGE_MASK];
-    }
-
-    @Override
-    public void read(Batch batch, long[] target) {
-      int count = batch.count();
-      if (batch.isRange()) {
-        for (int done = 0; done < count; ) {
-          int row = batch.row(done);
-          int run = Math.min(count - done, PAGE_SIZE - (row & PAGE_MASK));
-          System.arraycopy(pages[row >>> PAGE_BITS], row & PAGE_MASK, target, done, run);
-          done += run;
-        }
-      } else {
-        int[] rows = batch.rows();
-        for (int i = 0; i < count; i++) {
-          target[i] = get(rows[i]);
-        }
-      }
-    }
   }
 }

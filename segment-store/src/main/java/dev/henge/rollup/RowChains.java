@@ -5,6 +5,7 @@ import dev.henge.column.Cells;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the live rows that hold a value: each row links to the one before it with the same id.
@@ -16,9 +17,8 @@ final class RowChains {
   private static final int ROWS_PER_LINK = 2;
 
   /** A link is one more than a row, so that zero ends a chain. */
-  private static final int END = 0;
-
   private int[] linksByRow = {};
+
   private int[] lastById = {};
   private int[] countsById = {};
   private int linkedRows;
@@ -30,18 +30,28 @@ final class RowChains {
 
   /** For a snapshot whose cells are all ids below {@code idCount}. */
   BitmapIndex over(Cells cells, int idCount) {
-    return (ids, rowCount) -> {
+    return new Index(this, cells, idCount, 0);
+  }
+
+  /** Finds rows from {@code first} on, and numbers them from there. */
+  record Index(RowChains chains, Cells cells, int idCount, int first) implements BitmapIndex {
+    Index from(int row) {
+      return new Index(chains, cells, idCount, first + row);
+    }
+
+    @Override
+    public long @Nullable [] rowsWithAny(BitSet ids, int rowCount) {
       IntArrayList starts = new IntArrayList();
       int[] links;
-      synchronized (this) {
-        extend(cells, rowCount, idCount);
-        if (!findStarts(ids, starts)) {
+      synchronized (chains) {
+        chains.extend(cells, first + rowCount, idCount);
+        if (!chains.findStarts(ids, starts)) {
           return null;
         }
-        links = linksByRow;
+        links = chains.linksByRow;
       }
-      return follow(links, starts, rowCount);
-    };
+      return follow(links, starts, first, rowCount);
+    }
   }
 
   private void extend(Cells cells, int rowCount, int idCount) {
@@ -67,11 +77,11 @@ final class RowChains {
     return spareLinks >= 0;
   }
 
-  private static long[] follow(int[] links, IntArrayList starts, int rowCount) {
+  private static long[] follow(int[] links, IntArrayList starts, int first, int rowCount) {
     long[] words = new long[(rowCount + Long.SIZE - 1) / Long.SIZE];
     for (int i = 0; i < starts.size(); i++) {
-      for (int link = starts.getInt(i); link != END; link = links[link - 1]) {
-        int row = link - 1;
+      for (int link = starts.getInt(i); link > first; link = links[link - 1]) {
+        int row = link - 1 - first;
         // A later snapshot may have linked rows that this one does not have.
         if (row < rowCount) {
           words[row >>> 6] |= 1L << row;

@@ -72,11 +72,18 @@ public final class TableChanges {
     private final long[] before = new long[Batch.CAPACITY];
     private final long[] after = new long[Batch.CAPACITY];
     private @Nullable JsonNode sentSchema;
+    private LaneSnapshot.@Nullable Lineage sentLineage;
 
     /** Writes how a {@link RollupTable}'s snapshot differs from the last one. */
     public void write(Table table, BinaryOutput output) throws IOException {
       JsonNode schema = requireNonNull(table.provenance()).dataSchema();
       int rows = table.rowCount();
+      // A store that was restored has lost its uncommitted rows, and a copy's keys must not change.
+      LaneSnapshot.Lineage lineage = ((LaneSnapshot) table.times()).lineage();
+      if (!lineage.equals(sentLineage)) {
+        sentCells.clear();
+        sentLineage = lineage;
+      }
       byte[] layout =
           Json.toBytes(
               new Layout(
@@ -153,8 +160,7 @@ public final class TableChanges {
     private void writeCells(Part part, Cells cells, int length, BinaryOutput output)
         throws IOException {
       Sent sent = sentCells.put(part, new Sent(cells, length));
-      // A store that was restored has lost its uncommitted rows.
-      int kept = sent == null || sent.length > length ? 0 : sent.length;
+      int kept = sent == null ? 0 : sent.length;
       output.writeInt(kept);
       if (sent != null && kept > 0) {
         writeChanged(sent.cells, cells, kept, output);
@@ -173,7 +179,7 @@ public final class TableChanges {
       LongArrayList values = new LongArrayList();
       for (int from = 0; from < length; from += Batch.CAPACITY) {
         batch.setRange(from, Math.min(length, from + Batch.CAPACITY));
-        if (!Lane.sharePage(old, cells, from, from + batch.count())) {
+        if (!LaneSnapshot.sharePage(old, cells, from, from + batch.count())) {
           old.read(batch, before);
           cells.read(batch, after);
           for (int i = 0; i < batch.count(); i++) {
@@ -193,6 +199,7 @@ public final class TableChanges {
   public static final class Reader {
     private final Map<Part, Lane> lanes = new HashMap<>();
     private final Map<Part, DictionaryBuilder> dictionaries = new HashMap<>();
+    private final Map<Part, RowChains> chains = new HashMap<>();
     private @Nullable JsonNode schema;
 
     /** Applies what one {@link Writer} wrote next. */
@@ -202,11 +209,24 @@ public final class TableChanges {
       Cells times = readCells(Part.TIMES, input);
       Map<String, Column> columns = new LinkedHashMap<>();
       for (String name : layout.columns) {
-        columns.put(name, readColumn(new Part(name, ""), input));
+        Part part = new Part(name, "");
+        columns.put(name, indexed(part.and("ids"), readColumn(part, input)));
       }
       input.expectEnd();
       return new Table(
           layout.rows, times, false, layout.dimensions, columns, new Provenance(schema, null));
+    }
+
+    private Column indexed(Part ids, Column column) {
+      if (!(column instanceof StringColumn strings) || strings.hasLists()) {
+        return column;
+      }
+      RowChains links = chains.computeIfAbsent(ids, key -> new RowChains());
+      return new StringColumn(
+          strings.dictionary(),
+          strings.cells(),
+          strings.lists(),
+          links.over(strings.cells(), strings.dictionary().size()));
     }
 
     private Column readColumn(Part part, BinaryInput input) {
@@ -265,6 +285,7 @@ public final class TableChanges {
       int kept = input.readInt();
       if (kept == 0) {
         lanes.remove(part);
+        chains.remove(part);
       }
       Lane copy = lanes.computeIfAbsent(part, key -> new Lane());
       input.check(copy.length() == kept, "it does not follow the changes before it");

@@ -1,0 +1,81 @@
+package dev.henge.rollup;
+
+import static dev.henge.rollup.Lane.PAGE_BITS;
+import static dev.henge.rollup.Lane.PAGE_MASK;
+import static dev.henge.rollup.Lane.PAGE_SIZE;
+
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import java.util.Arrays;
+import java.util.LongSummaryStatistics;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Lane} at one moment.
+ *
+ * @param stamps when each page was made. One that differs between two snapshots has a greater stamp
+ *     in the later one than any page of any lane had in the earlier.
+ */
+record LaneSnapshot(
+    Lineage lineage, long[][] pages, long[] stamps, long lowerBound, long upperBound)
+    implements Cells {
+
+  /** What the snapshots of one lane have in common. */
+  static final class Lineage {
+    private volatile @Nullable LongSummaryStatistics lastHead;
+  }
+
+  /** Whether two snapshots hold a range of indexes in the very same page. */
+  static boolean sharePage(Cells first, Cells second, int from, int to) {
+    int page = from >>> PAGE_BITS;
+    return (to - 1) >>> PAGE_BITS == page
+        && first instanceof LaneSnapshot one
+        && second instanceof LaneSnapshot other
+        && one.pages[page] == other.pages[page];
+  }
+
+  /** With the exact bounds of its first cells. Only for a lane whose cells are never changed. */
+  LaneSnapshot boundedBy(int count) {
+    LongSummaryStatistics head = lineage.lastHead;
+    if (head == null || head.getCount() != count) {
+      head = IntStream.range(0, count).mapToLong(this::get).summaryStatistics();
+      lineage.lastHead = head;
+    }
+    return new LaneSnapshot(lineage, pages, stamps, head.getMin(), head.getMax());
+  }
+
+  /** The cells from the start of a page on. */
+  LaneSnapshot from(int index) {
+    int page = index >>> PAGE_BITS;
+    return new LaneSnapshot(
+        new Lineage(),
+        Arrays.copyOfRange(pages, page, pages.length),
+        Arrays.copyOfRange(stamps, page, stamps.length),
+        lowerBound,
+        upperBound);
+  }
+
+  @Override
+  public long get(int row) {
+    return pages[row >>> PAGE_BITS][row & PAGE_MASK];
+  }
+
+  @Override
+  public void read(Batch batch, long[] target) {
+    int count = batch.count();
+    if (batch.isRange()) {
+      for (int done = 0; done < count; ) {
+        int row = batch.row(done);
+        int run = Math.min(count - done, PAGE_SIZE - (row & PAGE_MASK));
+        System.arraycopy(pages[row >>> PAGE_BITS], row & PAGE_MASK, target, done, run);
+        done += run;
+      }
+    } else {
+      int[] rows = batch.rows();
+      for (int i = 0; i < count; i++) {
+        target[i] = get(rows[i]);
+      }
+    }
+  }
+}

@@ -182,6 +182,8 @@ final class Cluster {
     settings.setProperty("peer.query.port", Integer.toString(freePort()));
     settings.setProperty("compaction.delay", "PT10S");
     settings.setProperty("shutdown.notice.seconds", "1");
+    // These JVMs have no optimizing compiler to wait for.
+    settings.setProperty("query.warm.up.seconds", "0");
     return member(
         name,
         port,

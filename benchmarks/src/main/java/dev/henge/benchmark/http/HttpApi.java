@@ -61,8 +61,17 @@ public final class HttpApi implements AutoCloseable {
   }
 
   public boolean isHealthy() {
+    return passes("/status/health");
+  }
+
+  /** Whether a Henge has finished starting, as its load balancer would ask. */
+  public boolean isReady() {
+    return passes("/status/ready");
+  }
+
+  private boolean passes(String probe) {
     try {
-      return send(ClassicRequestBuilder.get(baseUrl + "/status/health").build()).isSuccess();
+      return send(ClassicRequestBuilder.get(baseUrl + probe).build()).isSuccess();
     } catch (BenchFailure notListening) {
       return false;
     }

@@ -103,7 +103,7 @@ public final class HengeProcess implements AutoCloseable {
       Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
       HengeProcess henge = cleanup.closing(new HengeProcess(process, url));
       Await.until(
-          "Henge to start; its output is in " + log, () -> !process.isAlive() || api.isHealthy());
+          "Henge to start; its output is in " + log, () -> !process.isAlive() || api.isReady());
       if (!process.isAlive()) {
         throw new BenchFailure(
             "Henge exited with status %d. Its output is in %s."

@@ -78,6 +78,7 @@ public final class BusyRace {
     Viewers viewers =
         whilePumping(from, HEAD_START, EVENTS_BESIDE_DASHBOARDS, this::watchDashboards);
     report.add("A panel of 1,000 dashboards", viewers.times());
+    report.add("The same, in the 30 s before", viewers.early());
     viewers.errors().stream()
         .findFirst()
         .ifPresent(error -> Progress.say("The first error: " + error));

@@ -19,18 +19,20 @@ import java.util.stream.Stream;
  * Connections that each send a query at a fixed pace. A time counts from when the query was due, so
  * that a server which holds one up is charged for those behind it too.
  *
+ * @param early the times of the queries that were due within the warm-up
  * @param errors the message of each failed query
  */
-public record Viewers(Latencies times, List<String> errors) {
+public record Viewers(Latencies early, Latencies times, List<String> errors) {
   /** What a viewer sends next. */
   public interface Script {
     JsonNode query(int viewer, int turn);
   }
 
-  /** Queries that are due within the warm-up count only if they fail. */
   public static Viewers run(
       URI server, int connections, int perSecond, Duration warmUp, Duration timed, Script script) {
-    Viewers result = new Viewers(new Latencies(), Collections.synchronizedList(new ArrayList<>()));
+    Viewers result =
+        new Viewers(
+            new Latencies(), new Latencies(), Collections.synchronizedList(new ArrayList<>()));
     long gapNanos = TimeUnit.SECONDS.toNanos(1) / perSecond;
     // Each has a client of its own, since a shared pool would reuse a few connections.
     List<HttpApi> apis = Stream.generate(() -> new HttpApi(server)).limit(connections).toList();
@@ -61,8 +63,6 @@ public record Viewers(Latencies times, List<String> errors) {
     } catch (BenchFailure e) {
       errors.add(String.valueOf(e.getMessage()));
     }
-    if (isTimed) {
-      times.add(System.nanoTime() - dueNanos);
-    }
+    (isTimed ? times : early).add(System.nanoTime() - dueNanos);
   }
 }

@@ -12,6 +12,7 @@ import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
 import io.javalin.config.JettyConfig;
 import io.javalin.config.RoutesConfig;
 import io.javalin.util.JavalinBindException;
@@ -83,14 +84,7 @@ public final class HttpServer implements AutoCloseable {
     Javalin made =
         Javalin.create(
             config -> {
-              config.startup.showJavalinBanner = false;
-              config.startup.showOldJavalinVersionWarning = false;
-              config.startup.startupWatcherEnabled = false;
-              config.http.maxRequestSize = MAX_BODY_BYTES;
-              // Atlas's programs come in the URL.
-              config.jetty.modifyHttpConfiguration(limits -> limits.setRequestHeaderSize(64 << 10));
-              // Over loopback, compressing a reply takes longer than sending it.
-              config.http.compressionStrategy = CompressionStrategy.NONE;
+              configure(config);
               makeRoomForBursts(config.jetty);
               guard.protect(config, port);
               OpenApi.watch(config);
@@ -114,6 +108,18 @@ public final class HttpServer implements AutoCloseable {
     made.jettyServer().server().setStopTimeout(grace.toMillis());
     http = made;
     return made.port();
+  }
+
+  /** What holds whatever the address and the routes. */
+  public static void configure(JavalinConfig config) {
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+    config.http.maxRequestSize = MAX_BODY_BYTES;
+    // Atlas's programs come in the URL.
+    config.jetty.modifyHttpConfiguration(limits -> limits.setRequestHeaderSize(64 << 10));
+    // Over loopback, compressing a reply takes longer than sending it.
+    config.http.compressionStrategy = CompressionStrategy.NONE;
   }
 
   private static void makeRoomForBursts(JettyConfig jetty) {

@@ -51,6 +51,7 @@ import dev.henge.server.sql.PinnedSources;
 import dev.henge.server.sql.SqlEngine;
 import dev.henge.server.sql.http.SqlApi;
 import dev.henge.server.sql.schema.Schemas;
+import dev.henge.server.warmup.WarmUp;
 import dev.henge.settings.Settings;
 import dev.henge.storage.DeepStorage;
 import io.javalin.config.RoutesConfig;
@@ -58,6 +59,7 @@ import io.javalin.http.Context;
 import io.micrometer.core.instrument.Gauge;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -84,6 +86,7 @@ public final class QueryServer implements AutoCloseable {
   private final LookupRegistry lookups;
   private final SqlEngine sql;
   private final List<Feature> features;
+  private final WarmUp warmUp;
   private final HttpServer http;
   private final int port;
 
@@ -179,10 +182,15 @@ public final class QueryServer implements AutoCloseable {
             new QueryBatches(this::answer),
             new OpenApi(),
             new AtlasApi(services));
+    warmUp =
+        new WarmUp(
+            sql::warmUp,
+            Duration.ofSeconds(options.settings.get(WarmUp.SECONDS)),
+            options.cacheFolder.resolve("warm-up"));
     port =
         http.start(
             catalog,
-            sql.warmUp()::isDone,
+            warmUp::isOver,
             routes -> {
               route(routes);
               new LookupApi(installation, catalog, lookups).route(routes);
@@ -269,6 +277,7 @@ public final class QueryServer implements AutoCloseable {
 
   @Override
   public void close() {
+    warmUp.close();
     http.close();
     gauges.close();
     features.forEach(Feature::close);

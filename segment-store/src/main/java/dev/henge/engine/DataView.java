@@ -1,8 +1,8 @@
 package dev.henge.engine;
 
 import dev.henge.column.Table;
-import dev.henge.time.Interval;
 import dev.henge.rollup.SettledRows;
+import dev.henge.time.Interval;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

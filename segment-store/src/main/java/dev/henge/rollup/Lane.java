@@ -1,6 +1,5 @@
 package dev.henge.rollup;
 
-import dev.henge.column.Batch;
 import dev.henge.column.Cells;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;

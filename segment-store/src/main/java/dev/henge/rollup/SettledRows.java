@@ -33,7 +33,9 @@ public record SettledRows(String name, Table settled, Table recent) {
     int stepPages = Math.max(1, stepRows >>> Lane.PAGE_BITS);
     int fullPages = table.rowCount() >>> Lane.PAGE_BITS;
     // A table without provenance may have borrowed the times for columns of its own.
-    if (fullPages < stepPages || table.provenance() == null || !(table.times() instanceof LaneSnapshot times)) {
+    if (fullPages < stepPages
+        || table.provenance() == null
+        || !(table.times() instanceof LaneSnapshot times)) {
       return null;
     }
     List<LaneSnapshot> lanes = lanesOf(table, times);

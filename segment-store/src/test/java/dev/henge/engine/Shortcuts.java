@@ -8,7 +8,6 @@ import dev.henge.query.QueryParser;
 import dev.henge.time.Deadline;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntPredicate;
@@ -16,7 +15,8 @@ import java.util.stream.IntStream;
 
 /** Answers queries through partial results: from a cache that keeps all, and from other servers. */
 final class Shortcuts implements AutoCloseable {
-  final ResultCache cache = new ResultCache(1L << 30, new ResultCache.Worth(0, 0, 0, Duration.ZERO));
+  final ResultCache cache =
+      new ResultCache(1L << 30, new ResultCache.Worth(0, 0, 0, Duration.ZERO));
   private final QueryEngine engine = new QueryEngine(2, 1L << 30, cache);
 
   /** Each table stands for a segment, so every call must bring the same tables. */

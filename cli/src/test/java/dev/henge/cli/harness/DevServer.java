@@ -51,6 +51,12 @@ public final class DevServer implements AutoCloseable {
     arguments.add("--connect-port=" + connect.url().getPort());
     arguments.add("--kafka-port=" + kafkaPort);
     arguments.addAll(options);
+    // Most tests are spared the warm-up. Those with settings of their own go through it.
+    if (options.stream().noneMatch(option -> option.startsWith("--config"))) {
+      Path settings = Files.createTempFile("henge-", ".properties");
+      settings.toFile().deleteOnExit();
+      arguments.add("--config=" + Files.writeString(settings, "query.warm.up.seconds=0"));
+    }
     command = new HengeCommand(launcher, Map.of(), arguments.toArray(String[]::new));
     Matcher greeting = GREETING.matcher(command.awaitOutput("Ctrl-C"));
     assertThat(greeting.find()).as("the greeting gives the addresses").isTrue();

@@ -77,6 +77,7 @@ public final class HengeCommand implements AutoCloseable {
     command.addAll(List.of(arguments));
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectOutput(output.toFile()).redirectError(errors.toFile());
+    builder.environment().put("HENGE_QUERY_WARM_UP_SECONDS", "0");
     builder.environment().putAll(environment);
     builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
     // The JVM reports these on standard error, which the tests expect to be empty.

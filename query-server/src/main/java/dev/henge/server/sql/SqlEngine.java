@@ -18,24 +18,17 @@ import dev.henge.server.sql.run.Execution;
 import dev.henge.server.sql.schema.Schemas;
 import dev.henge.server.sql.text.StatementText;
 import dev.henge.server.sql.translate.NativeQuery;
-import dev.henge.thread.Threads;
 import dev.henge.time.Deadline;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Answers statements, for HTTP and JDBC alike. Any number of threads may call it. */
 public final class SqlEngine implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(SqlEngine.class);
-
   /** Loads most of the classes that a dashboard's first statement would otherwise wait for. */
   private static final String WARM_UP =
       """
@@ -70,18 +63,9 @@ public final class SqlEngine implements AutoCloseable {
     this.snapshots = snapshots;
   }
 
-  /** Returns at once. The statement is nobody's query, so it is neither admitted nor counted. */
-  public Future<Void> warmUp() {
-    return CompletableFuture.runAsync(
-        () -> {
-          try {
-            execute(
-                WARM_UP, List.of(), SqlSettings.DEFAULTS, Deadline.after(Duration.ofMinutes(1)));
-          } catch (RuntimeException e) {
-            LOG.debug("The warm-up did not finish", e);
-          }
-        },
-        work -> Threads.daemons("henge-sql-warm-up").newThread(work).start());
+  /** The statement is nobody's query, so it is neither admitted nor counted. */
+  public void warmUp() {
+    execute(WARM_UP, List.of(), SqlSettings.DEFAULTS, Deadline.after(Duration.ofMinutes(1)));
   }
 
   public SqlResult execute(String sql, List<Constant> parameters, SqlSettings settings) {

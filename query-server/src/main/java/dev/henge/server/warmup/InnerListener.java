@@ -1,0 +1,75 @@
+package dev.henge.server.warmup;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.henge.server.HttpServer;
+import dev.henge.server.api.Feature;
+import dev.henge.server.security.Access;
+import dev.henge.server.security.Guard;
+import dev.henge.settings.Settings;
+import io.javalin.Javalin;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.util.function.Function;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.LocalConnector;
+
+/**
+ * Takes requests through the same HTTP code as the real listener, but from memory. It has no
+ * socket, so nothing outside the process can reach it.
+ */
+final class InnerListener implements AutoCloseable {
+  private static final String PATH = "/druid/v2";
+  private static final String HEAD =
+      """
+      POST %s HTTP/1.1\r
+      Host: localhost\r
+      User-Agent: Henge\r
+      Connection: keep-alive\r
+      Content-Type: application/json\r
+      Content-Length:\s"""
+          .formatted(PATH);
+
+  private final Javalin http;
+  private final LocalConnector.LocalEndPoint connection;
+
+  InnerListener(Function<Context, byte[]> answer) {
+    http =
+        Javalin.start(
+            config -> {
+              HttpServer.configure(config);
+              config.jetty.addConnector(
+                  (server, limits) ->
+                      new LocalConnector(server, new HttpConnectionFactory(limits)));
+              new Guard(Settings.NONE, InetAddress.getLoopbackAddress()).protect(config, 0);
+              config.routes.post(
+                  PATH,
+                  request -> request.contentType(Feature.JSON).result(answer.apply(request)),
+                  Access.READER);
+            });
+    connection = ((LocalConnector) http.jettyServer().server().getConnectors()[0]).connect();
+  }
+
+  /** Returns the whole reply, from its status line on. */
+  String post(byte[] body) throws IOException {
+    connection.addInput(US_ASCII.encode(HEAD + body.length + "\r\n\r\n"));
+    connection.addInput(ByteBuffer.wrap(body));
+    String reply;
+    try {
+      reply = connection.getResponse();
+    } catch (Exception e) {
+      throw new IOException(e);
+    }
+    if (reply == null || !reply.startsWith("HTTP/1.1 200")) {
+      throw new IOException("The reply was " + reply);
+    }
+    return reply;
+  }
+
+  @Override
+  public void close() {
+    http.stop();
+  }
+}

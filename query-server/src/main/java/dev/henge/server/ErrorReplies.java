@@ -5,6 +5,7 @@ import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
 import dev.henge.server.api.Feature;
+import dev.henge.server.api.HttpDefaults;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
@@ -34,7 +35,7 @@ public final class ErrorReplies {
           new HengeException(
               ErrorCode.LIMIT_EXCEEDED,
               "The body is larger than the limit of %d MiB."
-                  .formatted(HttpServer.MAX_BODY_BYTES >> 20)),
+                  .formatted(HttpDefaults.MAX_BODY_BYTES >> 20)),
           413,
           request);
     } else if (failure instanceof HttpResponseException refusal) {

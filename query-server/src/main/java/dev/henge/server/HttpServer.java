@@ -4,6 +4,7 @@ import dev.henge.coordination.CatalogClient;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.server.api.Feature;
+import dev.henge.server.api.HttpDefaults;
 import dev.henge.server.metrics.Metrics;
 import dev.henge.server.openapi.OpenApi;
 import dev.henge.server.security.Access;
@@ -11,8 +12,6 @@ import dev.henge.server.security.Guard;
 import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
 import io.javalin.Javalin;
-import io.javalin.compression.CompressionStrategy;
-import io.javalin.config.JavalinConfig;
 import io.javalin.config.JettyConfig;
 import io.javalin.config.RoutesConfig;
 import io.javalin.util.JavalinBindException;
@@ -31,8 +30,6 @@ import org.slf4j.LoggerFactory;
 
 /** A role's HTTP listener: guarded, with its probes and metrics, and with an orderly end. */
 public final class HttpServer implements AutoCloseable {
-  static final int MAX_BODY_BYTES = 16 << 20;
-
   /** Enough for every query that admission lets run or wait, and for other requests beside them. */
   private static final int MOST_THREADS = 2_600;
 
@@ -84,7 +81,7 @@ public final class HttpServer implements AutoCloseable {
     Javalin made =
         Javalin.create(
             config -> {
-              configure(config);
+              HttpDefaults.apply(config);
               makeRoomForBursts(config.jetty);
               guard.protect(config, port);
               OpenApi.watch(config);
@@ -108,18 +105,6 @@ public final class HttpServer implements AutoCloseable {
     made.jettyServer().server().setStopTimeout(grace.toMillis());
     http = made;
     return made.port();
-  }
-
-  /** What holds whatever the address and the routes. */
-  public static void configure(JavalinConfig config) {
-    config.startup.showJavalinBanner = false;
-    config.startup.showOldJavalinVersionWarning = false;
-    config.startup.startupWatcherEnabled = false;
-    config.http.maxRequestSize = MAX_BODY_BYTES;
-    // Atlas's programs come in the URL.
-    config.jetty.modifyHttpConfiguration(limits -> limits.setRequestHeaderSize(64 << 10));
-    // Over loopback, compressing a reply takes longer than sending it.
-    config.http.compressionStrategy = CompressionStrategy.NONE;
   }
 
   private static void makeRoomForBursts(JettyConfig jetty) {

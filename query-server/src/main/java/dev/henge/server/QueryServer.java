@@ -20,6 +20,7 @@ import dev.henge.server.admission.Admission;
 import dev.henge.server.admission.QueryId;
 import dev.henge.server.admission.RequestBodies;
 import dev.henge.server.api.Feature;
+import dev.henge.server.api.HttpDefaults;
 import dev.henge.server.api.Services;
 import dev.henge.server.atlas.AtlasApi;
 import dev.henge.server.compaction.Compaction;
@@ -237,7 +238,7 @@ public final class QueryServer implements AutoCloseable {
   }
 
   private static void boundBodies(RoutesConfig routes) {
-    RequestBodies bodies = new RequestBodies(HttpServer.MAX_BODY_BYTES);
+    RequestBodies bodies = new RequestBodies(HttpDefaults.MAX_BODY_BYTES);
     routes.beforeMatched(
         request -> {
           if (!LookupApi.streamsBody(request) && !LoadApi.streamsBody(request)) {

@@ -56,13 +56,17 @@ public record DataView(
   }
 
   /** The same rows. Live ones that have settled are named as if they were a segment. */
-  DataView withSettledRowsApart(ResultCache.Worth worth) {
+  DataView withSettledRowsApart(List<Interval> read, ResultCache.Worth worth) {
     List<Table> parts = new ArrayList<>();
     List<String> names = new ArrayList<>();
     for (int i = 0; i < tables.size(); i++) {
-      SettledRows live = SettledRows.of(tables.get(i), worth.leastRows(), worth.quiet());
+      Table table = tables.get(i);
+      SettledRows live =
+          table.isSortedByTime() || table.span().clip(read).isEmpty()
+              ? null
+              : SettledRows.of(table, worth.leastRows(), worth.quiet());
       if (live == null) {
-        parts.add(tables.get(i));
+        parts.add(table);
         names.add(i < files.size() ? files.get(i) : "");
       } else {
         parts.addAll(List.of(live.settled(), live.recent()));

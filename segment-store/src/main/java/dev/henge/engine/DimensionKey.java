@@ -17,6 +17,7 @@ sealed interface DimensionKey permits StringKey, NumberKey {
   /** Makes the key of the dimension at {@code position} in each table. */
   static DimensionKey of(
       ValueType output,
+      boolean isComputed,
       List<BoundTable> tables,
       int position,
       KeyLayout layout,
@@ -30,7 +31,10 @@ sealed interface DimensionKey permits StringKey, NumberKey {
         types.add(column instanceof NumericColumn numbers ? numbers.type() : ValueType.STRING);
       }
     }
-
+    // An expression that chooses between a long and a double is a double in some tables only.
+    if (isComputed && types.equals(Set.of(ValueType.LONG, ValueType.DOUBLE))) {
+      types.remove(ValueType.LONG);
+    }
     if (!types.contains(ValueType.STRING) && (output != ValueType.STRING || types.size() == 1)) {
       // Numbers of one type are equal exactly when their text is, so they are spelt out last.
       return new NumberKey(

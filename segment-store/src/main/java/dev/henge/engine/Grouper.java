@@ -164,7 +164,8 @@ record Grouper(
     CubeChoice choice =
         new CubeChoice(grouping.scope(), grouping.dimensions(), grouping.aggregators(), budget);
     boolean isCached = CacheVisit.isPossible(cache, grouping, data.switches());
-    DataView parts = isCached ? data.withSettledRowsApart(cache.worth) : data;
+    DataView parts =
+        isCached ? data.withSettledRowsApart(grouping.scope().intervals(), cache.worth) : data;
     List<Table> tables = parts.tables();
     @Nullable Cube[] cubes = new Cube[tables.size()];
     int[] rows = new int[tables.size()];

@@ -35,6 +35,8 @@ record ScanPlan(
       keys.add(
           DimensionKey.of(
               dimension.outputType(),
+              !(dimension.input() instanceof Expression.Identifier column)
+                  || grouping.scope().virtualColumns().containsKey(column.name()),
               tables,
               keys.size(),
               layout,

@@ -5,6 +5,8 @@ import dev.henge.error.HengeException;
 import dev.henge.thread.Threads;
 import dev.henge.time.Deadline;
 import dev.henge.time.Oversight;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lends spare cores to a query. The calling thread always works too, so a small query never waits
  * for another, and a helper goes to the back of the line after each item, so a large one cannot
- * keep it. While there are as many queries at work as cores, none is spare.
+ * keep it. None is invited while as many queries are at work as there are cores.
  */
 final class Workers implements AutoCloseable {
   /** One thread's share of a job. */
@@ -29,8 +31,8 @@ final class Workers implements AutoCloseable {
   private final ExecutorService helpers;
   private final Oversight oversight;
 
-  /** How many requests have a job under way. */
-  private final AtomicInteger working;
+  /** The requests that have a job under way. */
+  private final Set<Workers> working;
 
   /** This request's jobs, which can nest. */
   private final AtomicInteger ownJobs = new AtomicInteger();
@@ -39,11 +41,11 @@ final class Workers implements AutoCloseable {
     this(
         count,
         Executors.newFixedThreadPool(Math.max(1, count - 1), Threads.daemons("henge-scan")),
-        new AtomicInteger(),
+        ConcurrentHashMap.newKeySet(),
         Oversight.NONE);
   }
 
-  private Workers(int count, ExecutorService helpers, AtomicInteger working, Oversight oversight) {
+  private Workers(int count, ExecutorService helpers, Set<Workers> working, Oversight oversight) {
     this.working = working;
     this.count = count;
     this.helpers = helpers;
@@ -65,13 +67,13 @@ final class Workers implements AutoCloseable {
    */
   void forEach(int items, int threads, Task task) {
     if (ownJobs.getAndIncrement() == 0) {
-      working.incrementAndGet();
+      working.add(this);
     }
     try {
       new Job(items, task).run(Math.min(threads, items));
     } finally {
       if (ownJobs.decrementAndGet() == 0) {
-        working.decrementAndGet();
+        working.remove(this);
       }
     }
   }
@@ -95,6 +97,14 @@ final class Workers implements AutoCloseable {
             }
           }
         });
+  }
+
+  private int spareCores() {
+    int spare = count;
+    for (Workers request : working) {
+      spare -= request.equals(this) || !request.oversight.isHeldBack() ? 1 : 0;
+    }
+    return spare;
   }
 
   @Override
@@ -133,7 +143,7 @@ final class Workers implements AutoCloseable {
       int helper = 1;
       do {
         // Asked before each item, since other queries end.
-        while (helper < threads && helper <= count - Math.max(1, working.get())) {
+        while (helper < threads && helper <= spareCores()) {
           invite(helper++);
         }
       } while (runNext(0));

@@ -6,6 +6,7 @@ import static dev.henge.rollup.Lane.PAGE_SIZE;
 
 import dev.henge.column.Batch;
 import dev.henge.column.Cells;
+import dev.henge.column.DerivedCells;
 import java.util.Arrays;
 import java.util.LongSummaryStatistics;
 import java.util.stream.IntStream;
@@ -24,6 +25,17 @@ record LaneSnapshot(
   /** What the snapshots of one lane have in common. */
   static final class Lineage {
     private volatile @Nullable LongSummaryStatistics lastHead;
+  }
+
+  /** Whether two sequences of a live table's cells come from one lane. */
+  static boolean shareLane(Cells first, Cells second) {
+    return lineageOf(first).equals(lineageOf(second));
+  }
+
+  private static Lineage lineageOf(Cells cells) {
+    return cells instanceof DerivedCells.Rounded rounded
+        ? lineageOf(rounded.source())
+        : ((LaneSnapshot) cells).lineage;
   }
 
   /** Whether two snapshots hold a range of indexes in the very same page. */

@@ -72,18 +72,11 @@ public final class TableChanges {
     private final long[] before = new long[Batch.CAPACITY];
     private final long[] after = new long[Batch.CAPACITY];
     private @Nullable JsonNode sentSchema;
-    private LaneSnapshot.@Nullable Lineage sentLineage;
 
     /** Writes how a {@link RollupTable}'s snapshot differs from the last one. */
     public void write(Table table, BinaryOutput output) throws IOException {
       JsonNode schema = requireNonNull(table.provenance()).dataSchema();
       int rows = table.rowCount();
-      // A store that was restored has lost its uncommitted rows, and a copy's keys must not change.
-      LaneSnapshot.Lineage lineage = ((LaneSnapshot) table.times()).lineage();
-      if (!lineage.equals(sentLineage)) {
-        sentCells.clear();
-        sentLineage = lineage;
-      }
       byte[] layout =
           Json.toBytes(
               new Layout(
@@ -160,7 +153,8 @@ public final class TableChanges {
     private void writeCells(Part part, Cells cells, int length, BinaryOutput output)
         throws IOException {
       Sent sent = sentCells.put(part, new Sent(cells, length));
-      int kept = sent == null ? 0 : sent.length;
+      // A restored store and a widened column have other lanes, which the copy must see as new.
+      int kept = sent != null && LaneSnapshot.shareLane(sent.cells, cells) ? sent.length : 0;
       output.writeInt(kept);
       if (sent != null && kept > 0) {
         writeChanged(sent.cells, cells, kept, output);

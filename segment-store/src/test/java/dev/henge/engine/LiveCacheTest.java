@@ -110,6 +110,28 @@ class LiveCacheTest {
   }
 
   @Test
+  void shouldSeeAColumnWidenWhoseCellsKeepTheirBits() {
+    String byExtra = TOTAL + ", dimensions:['extra']";
+    add(1_100, i -> row(i) + ", extra:0");
+    hits(byExtra);
+    assertThat(hits(byExtra)).isOne();
+    add(1, i -> row(1_100) + ", extra:0.5");
+    assertThat(hits(byExtra)).isZero();
+  }
+
+  @Test
+  void shouldKeepAGroupWholeWhenARecentRowMakesAnExpressionADouble() {
+    String byChoice =
+        TOTAL
+            + ", virtualColumns:[{type:'expression', name:'v', expression:\"if(key == 'new', 1.5, 1)\"}]"
+            + ", dimensions:['v']";
+    add(1_100, this::row);
+    hits(byChoice);
+    add(1, i -> row(1_100) + ", key:'new'");
+    assertThat(hits(byChoice)).isOne();
+  }
+
+  @Test
   void shouldLeaveRowsAloneThatHaveJustChanged() {
     cache = cacheAfter(Duration.ofHours(1));
     add(2_100, this::row);

@@ -1,9 +1,12 @@
 package dev.henge.server.warmup;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
-import dev.henge.server.HttpServer;
+import com.google.common.collect.Iterables;
+import com.google.common.primitives.Bytes;
 import dev.henge.server.api.Feature;
+import dev.henge.server.api.HttpDefaults;
 import dev.henge.server.security.Access;
 import dev.henge.server.security.Guard;
 import dev.henge.settings.Settings;
@@ -12,7 +15,9 @@ import io.javalin.http.Context;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.function.Function;
+import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.LocalConnector;
 
@@ -39,7 +44,7 @@ final class InnerListener implements AutoCloseable {
     http =
         Javalin.start(
             config -> {
-              HttpServer.configure(config);
+              HttpDefaults.apply(config);
               config.jetty.addConnector(
                   (server, limits) ->
                       new LocalConnector(server, new HttpConnectionFactory(limits)));
@@ -49,13 +54,15 @@ final class InnerListener implements AutoCloseable {
                   request -> request.contentType(Feature.JSON).result(answer.apply(request)),
                   Access.READER);
             });
-    connection = ((LocalConnector) http.jettyServer().server().getConnectors()[0]).connect();
+    Connector only = Iterables.getOnlyElement(List.of(http.jettyServer().server().getConnectors()));
+    connection = ((LocalConnector) requireNonNull(only)).connect();
   }
 
   /** Returns the whole reply, from its status line on. */
   String post(byte[] body) throws IOException {
-    connection.addInput(US_ASCII.encode(HEAD + body.length + "\r\n\r\n"));
-    connection.addInput(ByteBuffer.wrap(body));
+    // In one piece, since Jetty may handle it on this thread, and would wait for the rest.
+    byte[] head = (HEAD + body.length + "\r\n\r\n").getBytes(US_ASCII);
+    connection.addInput(ByteBuffer.wrap(Bytes.concat(head, body)));
     String reply;
     try {
       reply = connection.getResponse();

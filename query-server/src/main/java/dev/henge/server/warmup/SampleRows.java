@@ -26,14 +26,14 @@ import java.util.SplittableRandom;
 
 /**
  * Made-up rows in the forms that real ones take: two hours as mapped segments with their cubes, and
- * a few minutes after them as live rows.
+ * the hour after them as live rows.
  */
 final class SampleRows {
   private static final Instant START = Instant.parse("2000-01-01T00:00:00Z");
   private static final Duration PUBLISHED = Duration.ofHours(2);
-  private static final Duration LIVE = Duration.ofMinutes(20);
+  private static final Duration LIVE = Duration.ofHours(1);
 
-  /** This makes segments just large enough for the result cache to take an interest. */
+  /** This makes an hour just large enough for the result cache to take an interest. */
   private static final int MILLIS_PER_EVENT = 200;
 
   private static final List<String> FIELDS =

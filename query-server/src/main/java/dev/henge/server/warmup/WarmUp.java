@@ -43,10 +43,11 @@ public final class WarmUp implements AutoCloseable {
   }
 
   private void run(Runnable first, Duration limit, Path scratch) {
+    long endNanos = System.nanoTime() + limit.toNanos();
     try {
       first.run();
-      if (!limit.isZero()) {
-        rehearse(System.nanoTime() + limit.toNanos(), scratch);
+      if (mayGoOn(endNanos)) {
+        rehearse(endNanos, scratch);
       }
     } catch (IOException | RuntimeException e) {
       if (!isClosed) {
@@ -62,13 +63,17 @@ public final class WarmUp implements AutoCloseable {
       long busyMillis;
       do {
         long beforeMillis = compiler.getTotalCompilationTime();
-        long lapEndNanos = System.nanoTime() + LAP.toNanos();
-        while (!isClosed && System.nanoTime() - lapEndNanos < 0) {
+        long lapEndNanos = Math.min(endNanos, System.nanoTime() + LAP.toNanos());
+        while (mayGoOn(lapEndNanos)) {
           rehearsal.ask(rehearsal.queries().get(random.nextInt(rehearsal.queries().size())));
         }
         busyMillis = compiler.getTotalCompilationTime() - beforeMillis;
-      } while (!isClosed && busyMillis >= LAP.toMillis() / 10 && System.nanoTime() - endNanos < 0);
+      } while (busyMillis >= LAP.toMillis() / 10 && mayGoOn(endNanos));
     }
+  }
+
+  private boolean mayGoOn(long endNanos) {
+    return !isClosed && System.nanoTime() < endNanos;
   }
 
   @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -42,11 +43,12 @@ class WarmUpTest {
   }
 
   @Test
-  void shouldEndAtItsLimit() {
+  void shouldEndWhenItIsClosed() {
     Path folder = scratch.resolve("made");
-    try (WarmUp warmUp = new WarmUp(() -> {}, Duration.ofMillis(1), folder)) {
-      await().atMost(PATIENCE).until(warmUp::isOver);
-    }
+    WarmUp warmUp = new WarmUp(() -> {}, Duration.ofHours(1), folder);
+    await().atMost(PATIENCE).until(() -> Files.exists(folder));
+    warmUp.close();
+    await().atMost(PATIENCE).until(warmUp::isOver);
     assertThat(folder).isEmptyDirectory();
   }
 

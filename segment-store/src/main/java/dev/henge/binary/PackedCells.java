@@ -5,7 +5,9 @@ import dev.henge.column.Cells;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
+import java.nio.MappedByteBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Values stored as {@code minimum + step * code}, with every code in the same number of whole
@@ -14,6 +16,13 @@ import java.util.Arrays;
 public final class PackedCells implements Cells {
   private final int offset;
   private final ByteBuffer codes;
+
+  /**
+   * The same buffer, if it is off the heap as a segment's is. Loops that met both kinds would check
+   * the kind at each load, and take half as long again.
+   */
+  private final @Nullable MappedByteBuffer mapped;
+
   private final LongBuffer words;
   private final int count;
   private final int width;
@@ -29,6 +38,7 @@ public final class PackedCells implements Cells {
       int offset, ByteBuffer codes, int count, int width, long minimum, long maximum, long step) {
     this.offset = offset;
     this.codes = codes;
+    this.mapped = codes instanceof MappedByteBuffer direct ? direct : null;
     this.words = codes.asLongBuffer();
     this.count = count;
     this.width = width;
@@ -147,7 +157,8 @@ public final class PackedCells implements Cells {
 
   @Override
   public long get(int row) {
-    return minimum + step * (codes.getLong(row * width) & mask);
+    long word = mapped != null ? mapped.getLong(row * width) : codes.getLong(row * width);
+    return minimum + step * (word & mask);
   }
 
   @Override
@@ -156,8 +167,12 @@ public final class PackedCells implements Cells {
     long base = step == 1 ? minimum : 0;
     if (width == 0) {
       Arrays.fill(target, 0, size, base);
+    } else if (mapped == null) {
+      for (int i = 0; i < size; i++) {
+        target[i] = base + (codes.getLong(batch.row(i) * width) & mask);
+      }
     } else if (!batch.isRange()) {
-      gather(codes, batch.rows(), size, width, mask, base, target);
+      gather(mapped, batch.rows(), size, width, mask, base, target);
     } else if (width == Long.BYTES) {
       words.get(batch.row(0), target, 0, size);
       for (int i = 0; i < size; i++) {
@@ -167,12 +182,12 @@ public final class PackedCells implements Cells {
       int start = batch.row(0);
       int done =
           width == 1
-              ? scanBytes(codes, start, size, base, target)
+              ? scanBytes(mapped, start, size, base, target)
               : width == 2
-                  ? scanShorts(codes, start, size, base, target)
-                  : width <= 4 ? scanPairs(start, size, base, target) : 0;
+                  ? scanShorts(mapped, start, size, base, target)
+                  : width <= 4 ? scanPairs(mapped, start, size, base, target) : 0;
       for (int i = done, at = (start + done) * width; i < size; i++, at += width) {
-        target[i] = base + (codes.getLong(at) & mask);
+        target[i] = base + (mapped.getLong(at) & mask);
       }
     }
     if (step != 1) {
@@ -185,7 +200,8 @@ public final class PackedCells implements Cells {
   // A buffer checks its bounds at each load, so these take several codes from each, and return how
   // many they did.
 
-  private static int scanBytes(ByteBuffer codes, int start, int size, long base, long[] target) {
+  private static int scanBytes(
+      MappedByteBuffer codes, int start, int size, long base, long[] target) {
     int i = 0;
     for (; i < size - 7; i += 8) {
       long eight = codes.getLong(start + i);
@@ -201,7 +217,8 @@ public final class PackedCells implements Cells {
     return i;
   }
 
-  private static int scanShorts(ByteBuffer codes, int start, int size, long base, long[] target) {
+  private static int scanShorts(
+      MappedByteBuffer codes, int start, int size, long base, long[] target) {
     int i = 0;
     for (; i < size - 3; i += 4) {
       long four = codes.getLong(2 * (start + i));
@@ -213,10 +230,10 @@ public final class PackedCells implements Cells {
     return i;
   }
 
-  private int scanPairs(int start, int size, long base, long[] target) {
+  private int scanPairs(MappedByteBuffer source, int start, int size, long base, long[] target) {
     int i = 0;
     for (; i < size - 1; i += 2) {
-      long two = codes.getLong(width * (start + i));
+      long two = source.getLong(width * (start + i));
       target[i] = base + (two & mask);
       target[i + 1] = base + (two >>> (Byte.SIZE * width) & mask);
     }
@@ -224,7 +241,13 @@ public final class PackedCells implements Cells {
   }
 
   private static void gather(
-      ByteBuffer codes, int[] rows, int size, int width, long mask, long base, long[] target) {
+      MappedByteBuffer codes,
+      int[] rows,
+      int size,
+      int width,
+      long mask,
+      long base,
+      long[] target) {
     for (int i = 0; i < size; i++) {
       target[i] = base + (codes.getLong(rows[i] * width) & mask);
     }

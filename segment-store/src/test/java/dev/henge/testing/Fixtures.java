@@ -141,7 +141,9 @@ public final class Fixtures {
   }
 
   public static Table open(byte[] segment) {
-    SegmentReader.Segment opened = SegmentReader.open(ByteBuffer.wrap(segment), "test");
+    // Off the heap, as a mapped file is, since that takes other loops.
+    ByteBuffer bytes = ByteBuffer.allocateDirect(segment.length).put(segment).flip();
+    SegmentReader.Segment opened = SegmentReader.open(bytes, "test");
     SegmentVerifier.verify(opened, Integer.MAX_VALUE);
     return opened.table();
   }

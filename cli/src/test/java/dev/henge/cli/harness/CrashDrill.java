@@ -38,7 +38,10 @@ public final class CrashDrill implements AutoCloseable {
                 events.sendWithGarbage(BACKLOG, 0, 1);
               }
               assertThat(unread).as("unread records").isGreaterThanOrEqualTo(BACKLOG);
-              assertThat(status.liveRows()).as("unpublished rows").isGreaterThan(ROWS_PER_SEAL);
+              if (status.liveRows() <= ROWS_PER_SEAL) {
+                // The status says which partitions do not answer, and why.
+                throw new AssertionError("Too few unpublished rows: " + datasource.describe());
+              }
               assertThat(status.publishedRows()).as("handoffs").isGreaterThan(publishedBefore);
             });
     server.command().kill();

@@ -3,11 +3,11 @@ package dev.henge.event;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the outcome of a record that should hold one event. */
-final class OnlyEvent implements EventSink {
+public final class OnlyEvent implements EventSink {
   private @Nullable Event event;
   private @Nullable RejectedEventException rejection;
 
-  @Nullable Event get() throws RejectedEventException {
+  public @Nullable Event get() throws RejectedEventException {
     if (rejection != null) {
       throw rejection;
     }

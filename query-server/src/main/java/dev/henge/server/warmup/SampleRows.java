@@ -1,12 +1,13 @@
 package dev.henge.server.warmup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.henge.binary.BinaryInput;
 import dev.henge.binary.Spool;
 import dev.henge.column.Table;
 import dev.henge.engine.DataView;
-import dev.henge.event.Event;
 import dev.henge.event.EventDecoder;
-import dev.henge.event.EventSink;
+import dev.henge.event.OnlyEvent;
 import dev.henge.event.RejectedEventException;
 import dev.henge.rollup.RollupTable;
 import dev.henge.segment.SegmentReader;
@@ -77,7 +78,6 @@ final class SampleRows {
   private Table rollUp(Instant from, Duration length) {
     RollupTable table = new RollupTable(schema);
     EventDecoder decoder = new EventDecoder(schema);
-    EventSink sink = new Storing(table);
     long end = from.plus(length).toEpochMilli();
     for (long millis = from.toEpochMilli(); millis < end; millis += MILLIS_PER_EVENT) {
       String[] cells = {
@@ -90,7 +90,13 @@ final class SampleRows {
         Integer.toString(random.nextInt(1_000_000)),
         Double.toString(random.nextInt(400) / 4.0)
       };
-      decoder.decodeRow(FIELDS, cells, millis, sink);
+      OnlyEvent event = new OnlyEvent();
+      decoder.decodeRow(FIELDS, cells, millis, event);
+      try {
+        table.add(requireNonNull(event.get()));
+      } catch (RejectedEventException e) {
+        throw new IllegalStateException("The sample does not fit its schema.", e);
+      }
     }
     return table.snapshot();
   }
@@ -98,23 +104,5 @@ final class SampleRows {
   /** Both common and rare values, since each has its own kind of bitmap. */
   private String skewed(int valueCount) {
     return "value " + (int) Math.pow(valueCount, random.nextDouble());
-  }
-
-  private record Storing(RollupTable table) implements EventSink {
-    @Override
-    public void store(Event event) throws RejectedEventException {
-      table.add(event);
-    }
-
-    @Override
-    public void filtered() {}
-
-    @Override
-    public void expired() {}
-
-    @Override
-    public void rejected(RejectedEventException reason) {
-      throw new IllegalStateException("The sample does not fit its schema.", reason);
-    }
   }
 }

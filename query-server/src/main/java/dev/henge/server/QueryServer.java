@@ -1,6 +1,5 @@
 package dev.henge.server;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.catalog.LiveRows;
 import dev.henge.catalog.PublishedSegment;
 import dev.henge.coordination.CatalogClient;
@@ -13,14 +12,12 @@ import dev.henge.engine.QueryEngine;
 import dev.henge.engine.ResultCache;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
-import dev.henge.json.Json;
-import dev.henge.json.JsonField;
-import dev.henge.query.QueryParser;
 import dev.henge.server.admission.Admission;
 import dev.henge.server.admission.QueryId;
 import dev.henge.server.admission.RequestBodies;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.HttpDefaults;
+import dev.henge.server.api.NativeQueries;
 import dev.henge.server.api.Services;
 import dev.henge.server.atlas.AtlasApi;
 import dev.henge.server.compaction.Compaction;
@@ -85,6 +82,7 @@ public final class QueryServer implements AutoCloseable {
   private final Election maintenance;
   private final DataGatherer data;
   private final LookupRegistry lookups;
+  private final NativeQueries queries;
   private final SqlEngine sql;
   private final List<Feature> features;
   private final WarmUp warmUp;
@@ -141,6 +139,7 @@ public final class QueryServer implements AutoCloseable {
                     metrics.meters()));
     Function<PublishedSegment, List<String>> holders =
         placement == null ? null : placement::serversOf;
+    queries = new NativeQueries(admission, engine, lookups::forQuery, data);
     sql =
         new SqlEngine(
             engine,
@@ -180,7 +179,7 @@ public final class QueryServer implements AutoCloseable {
             new Compaction(services),
             new Retention(services),
             new ConsoleApi(services),
-            new QueryBatches(this::answer),
+            new QueryBatches(queries::answer),
             new OpenApi(),
             new AtlasApi(services));
     warmUp =
@@ -227,7 +226,7 @@ public final class QueryServer implements AutoCloseable {
 
     routes.post(
         "/druid/v2",
-        request -> request.contentType(Feature.JSON).result(answer(request)),
+        request -> request.contentType(Feature.JSON).result(queries.answer(request)),
         Access.READER);
     routes.delete("/druid/v2/{id}", request -> cancel(request, QueryId.Kind.NATIVE), Access.READER);
     routes.delete(
@@ -246,23 +245,6 @@ public final class QueryServer implements AutoCloseable {
           }
         });
     routes.after(bodies::release);
-  }
-
-  private byte[] answer(Context request) {
-    return answer(request, Json.parse(request.bodyAsBytes()));
-  }
-
-  private byte[] answer(Context request, JsonNode query) {
-    JsonField context = JsonField.root(query).get("context");
-    return admission.run(
-        request,
-        QueryId.Kind.NATIVE,
-        context,
-        deadline ->
-            engine.answer(
-                QueryParser.parse(query, lookups.forQuery(deadline)),
-                data.under(context),
-                deadline));
   }
 
   /** As in Druid, only SQL tells a client that there was nothing to cancel. */

@@ -21,23 +21,10 @@ public final class RowSubset {
   }
 
   private static Column of(Column column, int[] rows) {
-    if (column instanceof StringColumn strings) {
-      return new StringColumn(
-          strings.dictionary(), new Picked(strings.cells(), rows), strings.lists(), null);
-    }
-    if (column instanceof NumericColumn numbers) {
-      Cells nulls = numbers.nulls();
-      return new NumericColumn(
-          numbers.type(),
-          new Picked(numbers.cells(), rows),
-          nulls == null ? null : new Picked(nulls, rows));
-    }
-    if (column instanceof TimedColumn timed) {
-      return new TimedColumn((NumericColumn) of(timed.times(), rows), of(timed.values(), rows));
-    }
-    SketchColumn sketches = (SketchColumn) column;
-    return new SketchColumn(
-        sketches.type(), (target, row) -> sketches.rows().addTo(target, rows[row]));
+    return ColumnParts.map(
+        column,
+        cells -> new Picked(cells, rows),
+        all -> (target, row) -> all.addTo(target, rows[row]));
   }
 
   private record Picked(Cells all, int[] rows) implements RowwiseCells {

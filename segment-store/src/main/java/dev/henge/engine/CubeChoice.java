@@ -89,19 +89,19 @@ final class CubeChoice {
 
   /** The column whose fold equals that of the table's rows, in the form that the fold reads. */
   private @Nullable Column total(Cube cube, Table table, Fold.OfField fold) {
-    if (!(fold.input() instanceof Expression.Identifier input)
-        || scope.virtualColumns().containsKey(input.name())) {
+    String name = scope.storedColumn(fold.input());
+    if (name == null) {
       return null;
     }
     if (fold instanceof Fold.Sketched sketched) {
-      return cube.totals().get(new Cube.Total(input.name(), Cube.Combination.UNION))
+      return cube.totals().get(new Cube.Total(name, Cube.Combination.UNION))
                   instanceof SketchColumn union
               && union.type().equals(sketched.type())
           ? union
           : null;
     }
     if (fold instanceof Fold.Edge
-        || !(table.column(input.name()) instanceof NumericColumn stored)
+        || !(table.column(name) instanceof NumericColumn stored)
         // A weight counts the null rows too.
         || (fold instanceof Fold.Mean && stored.nulls() != null)) {
       return null;
@@ -110,7 +110,7 @@ final class CubeChoice {
     // Any other conversion rounds each row, which is not the same as rounding their sum.
     boolean convertsAlike = reduce.type() == stored.type() || reduce.type() == ValueType.DOUBLE;
     return convertsAlike
-            && cube.totals().get(new Cube.Total(input.name(), reduce.operation().inCubes()))
+            && cube.totals().get(new Cube.Total(name, reduce.operation().inCubes()))
                 instanceof NumericColumn total
         ? total.as(reduce.type() == ValueType.LONG ? ValueType.LONG : ValueType.DOUBLE)
         : null;
@@ -120,11 +120,8 @@ final class CubeChoice {
   private boolean passesEveryRow(Filter filter, Table table) {
     return filter
             .inputs()
-            .allMatch(
-                input ->
-                    input instanceof Expression.Identifier name
-                        && !scope.virtualColumns().containsKey(name.name())
-                        && table.column(name.name()) instanceof NumericColumn)
+            .map(scope::storedColumn)
+            .allMatch(name -> name != null && table.column(name) instanceof NumericColumn)
         && new RowMatchers(table, Selection.whole(table).binder(scope, budget), budget)
             .compile(filter)
             .equals(RowMatcher.ALL);

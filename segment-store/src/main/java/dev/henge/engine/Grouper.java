@@ -219,11 +219,9 @@ record Grouper(
 
   /** Only a datasource's stored columns come back in later queries. */
   SharedDictionaries.Shared sharedIds(Query.Scope scope, Expression input) {
-    return data.isStored()
-            && scope.source() instanceof Source.Named named
-            && input instanceof Expression.Identifier column
-            && !scope.virtualColumns().containsKey(column.name())
-        ? dictionaries.of(named.names(), column.name())
+    String column = scope.storedColumn(input);
+    return data.isStored() && scope.source() instanceof Source.Named named && column != null
+        ? dictionaries.of(named.names(), column)
         : new SharedDictionaries.Shared();
   }
 

@@ -35,8 +35,7 @@ record ScanPlan(
       keys.add(
           DimensionKey.of(
               dimension.outputType(),
-              !(dimension.input() instanceof Expression.Identifier column)
-                  || grouping.scope().virtualColumns().containsKey(column.name()),
+              grouping.scope().storedColumn(dimension.input()) == null,
               tables,
               keys.size(),
               layout,

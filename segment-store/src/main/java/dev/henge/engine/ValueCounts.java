@@ -74,10 +74,10 @@ final class ValueCounts {
         scope.filter().equals(Filter.TRUE)
             && span.clip(scope.intervals()).equals(List.of(span))
             && scope.granularity().bucketEnd(span.start()) >= span.end();
+    String name = scope.storedColumn(input);
     if (isWantedWhole
-        && input instanceof Expression.Identifier name
-        && !scope.virtualColumns().containsKey(name.name())
-        && table.column(name.name()) instanceof StringColumn strings
+        && name != null
+        && table.column(name) instanceof StringColumn strings
         && !strings.hasLists()
         && strings.index() instanceof BitmapIndex.Counted index) {
       Column values =
@@ -87,7 +87,7 @@ final class ValueCounts {
           new ConstantCells(span.start()),
           true,
           List.of(),
-          Map.of(name.name(), values, WEIGHT, weights(new ByRow(index::rowCount))));
+          Map.of(name, values, WEIGHT, weights(new ByRow(index::rowCount))));
     }
     Map<String, Column> columns = new HashMap<>(table.columns());
     columns.put(WEIGHT, weights(ConstantCells.ONE));

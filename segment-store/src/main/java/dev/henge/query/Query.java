@@ -57,6 +57,14 @@ public sealed interface Query {
           source, bounds.clip(intervals), Granularities.ALL, filter, virtualColumns, wording);
     }
 
+    /** The name of the stored column that an input is, or null if it is computed. */
+    public @Nullable String storedColumn(Expression input) {
+      return input instanceof Expression.Identifier column
+              && !virtualColumns.containsKey(column.name())
+          ? column.name()
+          : null;
+    }
+
     public boolean isOneBucket() {
       return granularity instanceof Granularity.All;
     }

@@ -2,12 +2,10 @@ package dev.henge.rollup;
 
 import dev.henge.column.Cells;
 import dev.henge.column.Column;
+import dev.henge.column.ColumnParts;
 import dev.henge.column.DerivedCells;
-import dev.henge.column.NumericColumn;
-import dev.henge.column.SketchColumn;
 import dev.henge.column.StringColumn;
 import dev.henge.column.Table;
-import dev.henge.column.TimedColumn;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -95,26 +93,14 @@ public record SettledRows(String name, Table settled, Table recent) {
   }
 
   private static Column rebuilt(Column column, UnaryOperator<LaneSnapshot> change) {
-    if (column instanceof StringColumn strings) {
-      return new StringColumn(
-          strings.dictionary(), rebuilt(strings.cells(), change), strings.lists(), null);
-    }
-    if (column instanceof NumericColumn numbers) {
-      Cells nulls = numbers.nulls();
-      return new NumericColumn(
-          numbers.type(),
-          rebuilt(numbers.cells(), change),
-          nulls == null ? null : rebuilt(nulls, change));
-    }
-    if (column instanceof TimedColumn timed) {
-      return new TimedColumn(
-          (NumericColumn) rebuilt(timed.times(), change), rebuilt(timed.values(), change));
-    }
-    SketchColumn sketches = (SketchColumn) column;
-    LiveSketch.Chains chains = (LiveSketch.Chains) sketches.rows();
-    return new SketchColumn(
-        sketches.type(),
-        new LiveSketch.Chains(rebuilt(chains.heads(), change), chains.items(), chains.links()));
+    return ColumnParts.map(
+        column,
+        cells -> rebuilt(cells, change),
+        rows -> {
+          LiveSketch.Chains chains = (LiveSketch.Chains) rows;
+          return new LiveSketch.Chains(
+              rebuilt(chains.heads(), change), chains.items(), chains.links());
+        });
   }
 
   private static Cells rebuilt(Cells cells, UnaryOperator<LaneSnapshot> change) {

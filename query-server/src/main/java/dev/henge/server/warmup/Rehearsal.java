@@ -4,18 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import com.google.common.io.Resources;
-import dev.henge.engine.DataSources;
 import dev.henge.engine.DataView;
 import dev.henge.engine.QueryEngine;
 import dev.henge.engine.ResultCache;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookups;
-import dev.henge.query.QueryParser;
 import dev.henge.server.admission.Admission;
-import dev.henge.server.admission.QueryId;
+import dev.henge.server.api.NativeQueries;
 import dev.henge.spec.DataSchema;
-import io.javalin.http.Context;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,20 +24,20 @@ import java.util.List;
 final class Rehearsal implements AutoCloseable {
   private static final int CACHE_BYTES = 2 << 20;
 
-  private final Admission admission = new Admission();
   private final QueryEngine engine = new QueryEngine(new ResultCache(CACHE_BYTES));
-  private final DataSources sources;
   private final List<byte[]> queries;
   private final InnerListener listener;
 
   Rehearsal(Path scratch) throws IOException {
     DataView rows =
         SampleRows.make(DataSchema.parse(JsonField.root(resource("schema.json"))), scratch);
-    sources = (name, slice, deadline) -> rows;
+    NativeQueries answers =
+        new NativeQueries(
+            new Admission(), engine, deadline -> Lookups.NONE, (name, slice, deadline) -> rows);
     List<List<JsonNode>> choices =
         resource("choices.json").valueStream().map(list -> list.valueStream().toList()).toList();
     queries = Lists.cartesianProduct(choices).stream().map(Rehearsal::joined).toList();
-    listener = new InnerListener(this::answer);
+    listener = new InnerListener(answers::answer);
   }
 
   /** Every way to take one of each list in {@code choices.json}. */
@@ -51,18 +48,6 @@ final class Rehearsal implements AutoCloseable {
   /** Returns the HTTP reply. */
   String ask(byte[] query) throws IOException {
     return listener.post(query);
-  }
-
-  private byte[] answer(Context request) {
-    JsonNode query = Json.parse(request.bodyAsBytes());
-    JsonField context = JsonField.root(query).get("context");
-    return admission.run(
-        request,
-        QueryId.Kind.NATIVE,
-        context,
-        deadline ->
-            engine.answer(
-                QueryParser.parse(query, Lookups.NONE), sources.under(context), deadline));
   }
 
   private static byte[] joined(List<JsonNode> parts) {

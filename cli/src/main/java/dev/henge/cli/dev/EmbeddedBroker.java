@@ -2,26 +2,44 @@ package dev.henge.cli.dev;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.henge.time.Deadline;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import kafka.server.BrokerServer;
+import kafka.server.ControllerServer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import kafka.server.Server;
+import kafka.server.SharedServer;
+import kafka.server.StandardFaultHandlerFactory;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.KRaftMetadataCache;
+import org.apache.kafka.metadata.properties.MetaPropertiesEnsemble;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.raft.QuorumConfig;
+import org.apache.kafka.server.ServerSocketFactory;
 import org.apache.kafka.server.common.MetadataVersion;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A single-node KRaft broker in this process. */
 final class EmbeddedBroker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(EmbeddedBroker.class);
   private static final int NODE_ID = 1;
   private static final String CONTROLLER = "CONTROLLER";
 
-  private final KafkaRaftServer server;
+  private final ControllerServer controller;
+  private final BrokerServer broker;
 
   EmbeddedBroker(
       Path folder, String address, String controllerAddress, Map<String, String> overrides)
@@ -38,8 +56,46 @@ final class EmbeddedBroker implements AutoCloseable {
     settings.setProperty("controller.quorum.voters", NODE_ID + "@" + controllerAddress);
     settings.setProperty("log.dirs", folder.toString());
     settings.putAll(overrides);
-    server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
-    server.startup();
+    KafkaConfig config = KafkaConfig.fromProps(settings, false);
+
+    // KafkaRaftServer has the same parts, but starts both at once.
+    var stored = KafkaRaftServer.initializeLogDirs(config, LOG, "");
+    SharedServer shared = shared(config, stored._1());
+    controller = new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2());
+    broker = new BrokerServer(shared);
+    controller.startup();
+    awaitLastRunFenced();
+    broker.startup();
+  }
+
+  private static SharedServer shared(KafkaConfig config, MetaPropertiesEnsemble identity) {
+    return new SharedServer(
+        config,
+        identity,
+        Time.SYSTEM,
+        Server.initializeMetrics(config, Time.SYSTEM, identity.clusterId().orElseThrow()),
+        CompletableFuture.completedFuture(
+            QuorumConfig.parseVoterConnections(config.quorumConfig().voters())),
+        List.of(),
+        new StandardFaultHandlerFactory(),
+        ServerSocketFactory.INSTANCE);
+  }
+
+  /**
+   * A broker that starts sooner takes its last run's partitions for its own, and resumes their
+   * commits. When the controller then ends that run's session, the partitions have no leader, and
+   * the broker records the commits as complete without writing their markers.
+   */
+  private void awaitLastRunFenced() throws IOException {
+    KRaftMetadataCache metadata = controller.metadataCache();
+    Deadline patience = Deadline.after(Duration.ofMinutes(1));
+    while (metadata.currentImage().isEmpty() || metadata.hasAliveBroker(NODE_ID)) {
+      if (patience.hasPassed()) {
+        controller.shutdown();
+        throw new IOException("Kafka's controller has not come up within a minute.");
+      }
+      LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+    }
   }
 
   private static void format(Path folder) throws IOException {
@@ -60,7 +116,7 @@ final class EmbeddedBroker implements AutoCloseable {
 
   @Override
   public void close() {
-    server.shutdown();
-    server.awaitShutdown();
+    broker.shutdown();
+    controller.shutdown();
   }
 }

@@ -11,6 +11,7 @@ import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -53,6 +54,27 @@ public record Kafka(String bootstrapServers, Map<String, String> security) {
         record.get(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS);
       }
     }
+  }
+
+  /** Appends a value in a transaction of its own, and returns once that is complete. */
+  public void commit(String transactionalId, String topic, String value) {
+    try (Producer<String, String> producer =
+        newProducer(Map.of("transactional.id", transactionalId))) {
+      producer.initTransactions();
+      producer.beginTransaction();
+      var unused = producer.send(new ProducerRecord<>(topic, 0, null, value));
+      producer.commitTransaction();
+    }
+    Patience.await("the markers of " + transactionalId)
+        .until(
+            () ->
+                admin(
+                            admin ->
+                                admin
+                                    .describeTransactions(List.of(transactionalId))
+                                    .description(transactionalId))
+                        .state()
+                    == TransactionState.COMPLETE_COMMIT);
   }
 
   /** Does to a topic's first partition what retention would. */

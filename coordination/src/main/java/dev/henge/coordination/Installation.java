@@ -106,6 +106,11 @@ public record Installation(Map<String, Object> kafka, String prefix, int replica
             && (topic.endsWith("-changelog") || topic.endsWith(PLUGIN_SUFFIX)));
   }
 
+  /** Streams makes a transactional id of the application's id, a process's UUID and a thread. */
+  boolean ownsTransaction(String transactionalId) {
+    return transactionalId.matches(Pattern.quote(prefix) + "-.*-\\d+-[0-9a-f-]{36}-\\d+");
+  }
+
   /** The operator's settings, overridden by those that a client needs in order to be correct. */
   public Map<String, Object> clientSettings(Map<String, ?> required) {
     Map<String, Object> settings = new HashMap<>(kafka);

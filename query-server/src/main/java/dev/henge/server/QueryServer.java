@@ -32,6 +32,7 @@ import dev.henge.server.edit.EditApi;
 import dev.henge.server.ingestion.DatasourceApi;
 import dev.henge.server.ingestion.IngestionGauges;
 import dev.henge.server.ingestion.SupervisorApi;
+import dev.henge.server.ingestion.TransactionWatch;
 import dev.henge.server.load.LoadApi;
 import dev.henge.server.lookup.LookupApi;
 import dev.henge.server.lookup.LookupRegistry;
@@ -178,6 +179,7 @@ public final class QueryServer implements AutoCloseable {
             new EditApi(services),
             new Compaction(services),
             new Retention(services),
+            new TransactionWatch(services),
             new ConsoleApi(services),
             new QueryBatches(queries::answer),
             new OpenApi(),

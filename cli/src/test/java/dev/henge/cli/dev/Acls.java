@@ -22,6 +22,7 @@ final class Acls {
   private static final Map<String, ResourceType> RESOURCES =
       Map.of(
           "--topic", ResourceType.TOPIC,
+          "--cluster", ResourceType.CLUSTER,
           "--group", ResourceType.GROUP,
           "--transactional-id", ResourceType.TRANSACTIONAL_ID);
 

@@ -6,11 +6,11 @@ import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.util.function.Function;
 
-/** A group of endpoints, and any work in the background that goes with them. */
+/** A group of endpoints, some work in the background, or both. */
 public interface Feature extends AutoCloseable {
   String JSON = "application/json";
 
-  void route(RoutesConfig routes);
+  default void route(RoutesConfig routes) {}
 
   /** Called once the server listens. */
   default void start() {}

@@ -2,6 +2,7 @@ package dev.henge.server.compaction;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Comparators;
 import dev.henge.catalog.Catalog;
 import dev.henge.catalog.CatalogRecord;
 import dev.henge.catalog.Change;
@@ -9,6 +10,7 @@ import dev.henge.catalog.Datasource;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
+import dev.henge.server.api.Chore;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.Services;
 import dev.henge.server.security.Access;
@@ -22,10 +24,7 @@ import io.javalin.http.Context;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Compaction's endpoints, and its work in the background. */
 public final class Compaction implements Feature {
@@ -43,11 +42,10 @@ public final class Compaction implements Feature {
           "How many time chunks a query server compacts at once. Each takes a core and up to 256 MB of heap.",
           field -> field.integerOr(1, 1, 64));
 
-  private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
   private static final String DATASOURCE = "/henge/v1/datasources/{name}";
   private static final String POLICY = DATASOURCE + "/compaction";
   private static final int MAX_POLICY_BYTES = 64 << 10;
-  private static final long LONGEST_TICK_MILLIS = 10_000;
+  private static final Duration LONGEST_TICK = Duration.ofSeconds(10);
 
   private record Progress(boolean paused, int pendingChunks) {}
 
@@ -86,23 +84,9 @@ public final class Compaction implements Feature {
 
   @Override
   public void start() {
-    long tick = Math.min(LONGEST_TICK_MILLIS, services.settings().get(DELAY).toMillis());
-    repeat(tick, compactor::runRound);
-    repeat(tick, new SkewMonitor(services));
-  }
-
-  private void repeat(long millis, Runnable work) {
-    Runnable guarded =
-        () -> {
-          try {
-            work.run();
-          } catch (RuntimeException e) {
-            if (!clock.isShutdown()) {
-              LOG.warn("Cannot look for segments to compact, or for skew, for now", e);
-            }
-          }
-        };
-    var unused = clock.scheduleWithFixedDelay(guarded, millis, millis, TimeUnit.MILLISECONDS);
+    Duration tick = Comparators.min(LONGEST_TICK, services.settings().get(DELAY));
+    new Chore("look for segments to compact", compactor::runRound).repeat(clock, tick);
+    new Chore("look for skew", new SkewMonitor(services)::run).repeat(clock, tick);
   }
 
   private Object readPolicy(Context request) {

@@ -21,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the metrics of skew and of pending chunks, and logs each warning when it first appears. */
-final class SkewMonitor implements Runnable {
+final class SkewMonitor {
   private static final Logger LOG = LoggerFactory.getLogger(SkewMonitor.class);
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -37,8 +37,7 @@ final class SkewMonitor implements Runnable {
   }
 
   /** Only the server that runs maintenance reports, so that each series has one source. */
-  @Override
-  public void run() {
+  void run() {
     Catalog catalog = services.maintenance().isWon() ? services.catalog().current() : Catalog.EMPTY;
     Map<Series, Double> measured = new HashMap<>();
     Set<String> subjects = new HashSet<>();

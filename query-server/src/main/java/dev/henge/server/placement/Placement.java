@@ -7,6 +7,7 @@ import dev.henge.coordination.CatalogClient;
 import dev.henge.coordination.peer.Peer;
 import dev.henge.coordination.peer.QueryServers;
 import dev.henge.json.Json;
+import dev.henge.server.api.Chore;
 import dev.henge.server.data.Holders;
 import dev.henge.server.data.SegmentCache;
 import dev.henge.server.placement.Messages.Profile;
@@ -33,10 +34,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One query server's part in placement: its settings, threads, calls and meters. */
 public final class Placement implements AutoCloseable {
@@ -67,8 +65,6 @@ public final class Placement implements AutoCloseable {
           "180",
           "How long a query server may be away before its segments are placed on others. It should exceed a restart.",
           field -> Duration.ofSeconds(field.wholeNumber(0, 86_400)));
-
-  private static final Logger LOG = LoggerFactory.getLogger(Placement.class);
 
   /** Starts each message. A share of a query starts otherwise, and so does its reply. */
   private static final byte MARK = 'P';
@@ -215,19 +211,8 @@ public final class Placement implements AutoCloseable {
     return Json.fromBytes(Arrays.copyOfRange(message, 1, message.length), type);
   }
 
-  private static void repeat(ScheduledExecutorService threads, Duration pause, Runnable step) {
-    Runnable attempt =
-        () -> {
-          try {
-            step.run();
-          } catch (RuntimeException e) {
-            if (!threads.isShutdown()) {
-              LOG.warn("A step of placement has failed, and will be tried again", e);
-            }
-          }
-        };
-    var unused =
-        threads.scheduleWithFixedDelay(attempt, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+  private static void repeat(ScheduledExecutorService threads, Duration pause, Chore.Step step) {
+    new Chore("take a step of placement", step).repeat(threads, Duration.ZERO, pause);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.henge.server.retention;
 import com.google.common.primitives.Longs;
 import dev.henge.catalog.Catalog;
 import dev.henge.catalog.Datasource;
+import dev.henge.server.api.Chore;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.Services;
 import dev.henge.settings.Setting;
@@ -15,10 +16,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.joda.time.chrono.ISOChronology;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Rules, and the deletion of files, in rounds. */
 public final class Retention implements Feature {
@@ -31,14 +29,13 @@ public final class Retention implements Feature {
               Duration.ofMillis(
                   ISOChronology.getInstanceUTC().add(Granularities.period(field), 0, 1)));
 
-  private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
   private static final long SHORTEST_ROUND_MILLIS = 250;
   private static final long LONGEST_ROUND_MILLIS = 10_000;
 
   /** Looking for orphans lists all of deep storage. */
   private static final Duration ORPHANS_EVERY = Duration.ofHours(6);
 
-  private interface Chore {
+  private interface Duty {
     void run(long nowMillis) throws IOException;
   }
 
@@ -78,13 +75,15 @@ public final class Retention implements Feature {
 
   @Override
   public void start() {
-    long round =
-        Longs.constrainToRange(grace.toMillis() / 4, SHORTEST_ROUND_MILLIS, LONGEST_ROUND_MILLIS);
-    repeat(ruling, round, "apply the rules", ifElected(this::applyRules));
-    repeat(ruling, 6 * round, "tidy the segment cache", now -> tidyCache());
-    repeat(sweeping, round, "end old edits", ifElected(janitor::endEdits));
-    repeat(sweeping, round, "delete unused files", ifElected(janitor::deleteGarbage));
-    repeat(sweeping, round, "delete orphans", ifElected(this::deleteOrphansIfDue));
+    Duration round =
+        Duration.ofMillis(
+            Longs.constrainToRange(
+                grace.toMillis() / 4, SHORTEST_ROUND_MILLIS, LONGEST_ROUND_MILLIS));
+    ifElected("apply the rules", this::applyRules).repeat(ruling, round);
+    new Chore("tidy the segment cache", this::tidyCache).repeat(ruling, round.multipliedBy(6));
+    ifElected("end old edits", janitor::endEdits).repeat(sweeping, round);
+    ifElected("delete unused files", janitor::deleteGarbage).repeat(sweeping, round);
+    ifElected("delete orphans", this::deleteOrphansIfDue).repeat(sweeping, round);
   }
 
   private void applyRules(long nowMillis) {
@@ -108,28 +107,14 @@ public final class Retention implements Feature {
     }
   }
 
-  private Chore ifElected(Chore chore) {
-    return nowMillis -> {
-      if (services.maintenance().isWon()) {
-        chore.run(nowMillis);
-      }
-    };
-  }
-
-  private static void repeat(
-      ScheduledExecutorService thread, long everyMillis, String purpose, Chore chore) {
-    Runnable attempt =
+  private Chore ifElected(String purpose, Duty duty) {
+    return new Chore(
+        purpose,
         () -> {
-          try {
-            chore.run(System.currentTimeMillis());
-          } catch (IOException | RuntimeException e) {
-            if (!thread.isShutdown()) {
-              LOG.warn("Cannot {} for now, and will try again: {}", purpose, e.toString());
-            }
+          if (services.maintenance().isWon()) {
+            duty.run(System.currentTimeMillis());
           }
-        };
-    var unused =
-        thread.scheduleWithFixedDelay(attempt, everyMillis, everyMillis, TimeUnit.MILLISECONDS);
+        });
   }
 
   @Override

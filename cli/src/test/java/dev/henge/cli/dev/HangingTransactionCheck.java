@@ -1,0 +1,145 @@
+package dev.henge.cli.dev;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.henge.cli.harness.Datasource;
+import dev.henge.cli.harness.DevServer;
+import dev.henge.cli.harness.Kafka;
+import dev.henge.cli.harness.NumberedEvents;
+import dev.henge.cli.harness.Patience;
+import dev.henge.cli.harness.Role;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Kafka has completed a transaction, and left out its marker on some partitions. */
+class HangingTransactionCheck {
+  private static final String LOGIN =
+      "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"%1$s\" password=\"of-%1$s\"";
+  private static final Map<String, String> SECURED_BROKER =
+      Map.of(
+          "listener.security.protocol.map", "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
+          "sasl.enabled.mechanisms", "PLAIN",
+          "sasl.mechanism.inter.broker.protocol", "PLAIN",
+          "listener.name.plaintext.plain.sasl.jaas.config",
+              LOGIN.formatted("admin") + " user_admin=\"of-admin\" user_henge=\"of-henge\";",
+          "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+          "super.users", "User:admin;User:ANONYMOUS");
+
+  /** A topic that Henge looks at, and does not need. */
+  private static final String CHANGELOG = "henge-%s-1-rollup-changelog";
+
+  @TempDir Path folder;
+
+  @Test
+  void ingestionGoesOnAndTotalsStayExact() throws Exception {
+    try (DevServer server = new DevServer(folder).start();
+        NumberedEvents events = new NumberedEvents(server.kafka(), "hung")) {
+      server.kafka().createTopic("hung", 2);
+      Datasource datasource = new Datasource(server, "hung").read("hung");
+      events.sendWithGarbage(1_000, 0, 1);
+      datasource.assertEndsExact(events);
+      events.sendWithGarbage(1_000, 0, 1);
+      datasource.awaitRead(events.ledger().read());
+      server.command().terminate();
+
+      // The other partition's changelog keeps its commit.
+      BrokerFiles files = new BrokerFiles(folder.resolve("kafka"));
+      List<String> hanging =
+          files.partitions("henge-hung-.*-changelog-0|henge-dead-letters-0|__consumer_offsets-0");
+      assertThat(hanging).hasSize(3);
+      for (String partition : hanging) {
+        files.dropLastMarker(partition);
+      }
+      server.start();
+
+      events.sendWithGarbage(1_000, 0, 1);
+      datasource.assertEndsExact(events);
+      for (String partition : hanging) {
+        assertThat(server.command().errors()).containsPattern("Aborted .* of " + partition);
+      }
+    }
+  }
+
+  @Test
+  void namesTheCommandWithoutTheRightToAbortAndLeavesOtherTransactionsAlone() throws Exception {
+    Listeners listeners = new Listeners("127.0.0.1");
+    String address = listeners.address(listeners.claim(0, "broker"));
+    String controller = listeners.address(listeners.claim(0, "controller"));
+    Path logs = folder.resolve("kafka");
+    Kafka kafka = new Kafka(address, login("admin"));
+    String ours = CHANGELOG.formatted("ours");
+    String foreign = CHANGELOG.formatted("foreign");
+    String slow = CHANGELOG.formatted("slow");
+    try (var unused = new EmbeddedBroker(logs, address, controller, SECURED_BROKER)) {
+      for (String topic : List.of(ours, foreign, slow)) {
+        kafka.createTopic(topic, 1);
+      }
+      Acls.grant(kafka, Acls.documented());
+      kafka.commit(streamThreadId(), ours, "lost");
+      kafka.commit("henge-of-another-program", foreign, "kept");
+    }
+    new BrokerFiles(logs).dropLastMarker(ours + "-0");
+    new BrokerFiles(logs).dropLastMarker(foreign + "-0");
+
+    try (var unused = new EmbeddedBroker(logs, address, controller, SECURED_BROKER);
+        Producer<String, String> ongoing =
+            kafka.newProducer(
+                Map.of("transactional.id", streamThreadId(), "transaction.timeout.ms", 600_000));
+        Role server = queryServer(address)) {
+      ongoing.initTransactions();
+      ongoing.beginTransaction();
+      ongoing.send(new ProducerRecord<>(slow, "in time")).get();
+      server.awaitReady();
+      awaitHanging(server, 1);
+      assertThat(server.command().errors())
+          .contains("abort --topic " + ours + " --partition 0 --start-offset 0");
+
+      Acls.grant(kafka, Acls.of("allow User:henge --operation Alter --cluster kafka-cluster"));
+      awaitHanging(server, 0);
+      ongoing.commitTransaction();
+      kafka.commit("later", ours, "read");
+      kafka.send(foreign, List.of("behind it"));
+
+      assertThat(kafka.readCommitted(ours)).map(ConsumerRecord::value).containsExactly("read");
+      assertThat(kafka.readCommitted(slow)).map(ConsumerRecord::value).containsExactly("in time");
+      assertThat(kafka.readCommitted(foreign)).as("still hanging").isEmpty();
+      assertThat(server.command().errors()).containsOnlyOnce("kafka-transactions.sh");
+    }
+  }
+
+  private static void awaitHanging(Role server, double count) {
+    Patience.await(count + " hanging transactions")
+        .untilAsserted(
+            () ->
+                assertThat(server.metric("henge_kafka_hanging_transactions"))
+                    .containsExactly(count));
+  }
+
+  private static String streamThreadId() {
+    return "henge-events-1-" + UUID.randomUUID() + "-1";
+  }
+
+  private static Map<String, String> login(String user) {
+    return Map.of(
+        "security.protocol", "SASL_PLAINTEXT",
+        "sasl.mechanism", "PLAIN",
+        "sasl.jaas.config", LOGIN.formatted(user) + ";");
+  }
+
+  private Role queryServer(String address) throws Exception {
+    StringBuilder settings =
+        new StringBuilder(
+            "bootstrap.servers=%s\ndeep.storage=%s\n"
+                .formatted(address, Files.createDirectories(folder.resolve("deep")).toUri()));
+    login("henge").forEach((name, value) -> settings.append("kafka." + name + "=" + value + "\n"));
+    return Role.start("query-server", folder.resolve("server"), settings.toString());
+  }
+}

@@ -1,0 +1,79 @@
+package dev.henge.server.ingestion;
+
+import dev.henge.coordination.HangingTransactions;
+import dev.henge.error.HengeException;
+import dev.henge.server.api.Chore;
+import dev.henge.server.api.Feature;
+import dev.henge.server.api.Services;
+import dev.henge.thread.Threads;
+import io.micrometer.core.instrument.Gauge;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.apache.kafka.clients.admin.Admin;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Aborts hanging transactions, or says how to. Totals survive that even if other partitions have
+ * committed: a store reads again what its changelog lacks, and sends again what is unpublished.
+ */
+public final class TransactionWatch implements Feature {
+  private static final Logger LOG = LoggerFactory.getLogger(TransactionWatch.class);
+  private static final Duration PAUSE = Duration.ofSeconds(15);
+
+  private final Services services;
+  private final HangingTransactions transactions;
+  private final ScheduledExecutorService clock =
+      Executors.newSingleThreadScheduledExecutor(Threads.daemons("henge-transactions"));
+  private volatile Set<HangingTransactions.Open> left = Set.of();
+
+  public TransactionWatch(Services services) {
+    this.services = services;
+    transactions =
+        new HangingTransactions(
+            services.installation(), Admin.create(services.installation().kafka()));
+    Gauge.builder("henge.kafka.hanging.transactions", () -> left.size())
+        .register(services.meters());
+  }
+
+  @Override
+  public void start() {
+    new Chore("look for hanging transactions", this::look).repeat(clock, PAUSE);
+  }
+
+  private void look() {
+    List<HangingTransactions.Open> found =
+        services.maintenance().isWon() ? transactions.find() : List.of();
+    Set<HangingTransactions.Open> refused = new HashSet<>();
+    for (HangingTransactions.Open open : found) {
+      try {
+        transactions.abort(open);
+        LOG.warn(
+            "Aborted a transaction that Kafka had left hanging at offset {} of {}. Totals stay exact; its dead letters may be missing or repeated.",
+            open.startOffset(),
+            open.partition());
+      } catch (HengeException e) {
+        refused.add(open);
+        if (!left.contains(open)) {
+          LOG.error(
+              "Ingestion waits for a transaction that Kafka has left hanging. {} An administrator can run: kafka-transactions.sh --bootstrap-server BROKER abort --topic {} --partition {} --start-offset {}. Its find-hanging command shows any more on __consumer_offsets.",
+              e.getMessage(),
+              open.partition().topic(),
+              open.partition().partition(),
+              open.startOffset());
+        }
+      }
+    }
+    left = refused;
+  }
+
+  @Override
+  public void close() {
+    clock.shutdownNow();
+    transactions.admin().close(Duration.ZERO);
+  }
+}

@@ -1,12 +1,12 @@
 package dev.henge.coordination;
 
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.henge.error.HengeException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +17,7 @@ import org.apache.kafka.clients.admin.AbortTransactionSpec;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeProducersOptions;
 import org.apache.kafka.clients.admin.DescribeProducersResult;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.ProducerState;
@@ -24,8 +25,8 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.internals.Topic;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds transactions of Henge's that are over, and that a partition still holds open. A broker
@@ -46,38 +47,52 @@ public record HangingTransactions(Installation installation, Admin admin) {
       int producerEpoch,
       int coordinatorEpoch) {}
 
-  public List<Open> find() {
+  /**
+   * One that hangs.
+   *
+   * @param isEpochOver whether its producer has gone on to a later epoch, as it does at each commit
+   *     from Kafka's transaction version 2 on
+   */
+  public record Hanging(Open open, String transactionalId, boolean isEpochOver) {}
+
+  private record Owner(String transactionalId, TransactionDescription current) {}
+
+  public List<Hanging> find() {
     List<Open> suspects = openOn(partitions());
     if (suspects.isEmpty()) {
-      return suspects;
+      return List.of();
     }
-    Map<Long, TransactionDescription> current = describeOurs(suspects);
-    List<Open> disowned =
-        suspects.stream().filter(open -> isDisowned(open, current.get(open.producerId))).toList();
+    Map<Long, Owner> owners = ownersAmongOurs(suspects);
+    Map<Open, Hanging> disowned = new HashMap<>();
+    for (Open open : suspects) {
+      Owner owner = owners.get(open.producerId);
+      if (owner != null && !owner.current.topicPartitions().contains(open.partition)) {
+        boolean isEpochOver = owner.current.producerEpoch() > open.producerEpoch;
+        disowned.put(open, new Hanging(open, owner.transactionalId, isEpochOver));
+      }
+    }
     // One that has ended since the first look is disowned too.
-    return openOn(disowned.stream().map(Open::partition).collect(toSet())).stream()
-        .filter(disowned::contains)
+    return openOn(disowned.keySet().stream().map(Open::partition).collect(toSet())).stream()
+        .filter(disowned::containsKey)
+        .map(disowned::get)
         .toList();
   }
 
   /** Needs Alter on the cluster, where Kafka has ACLs. */
-  public void abort(Open open) {
+  public void abort(Hanging hanging) {
+    if (!hanging.isEpochOver) {
+      // The abort could otherwise meet a later transaction of the same epoch.
+      KafkaCalls.await(
+          admin.fenceProducers(List.of(hanging.transactionalId)).all(), "fencing its producer");
+    }
+    Open open = hanging.open;
     AbortTransactionSpec transaction =
         new AbortTransactionSpec(
             open.partition, open.producerId, (short) open.producerEpoch, open.coordinatorEpoch);
     KafkaCalls.await(admin.abortTransaction(transaction).all(), "aborting it");
   }
 
-  /**
-   * Only a past epoch is safe to abort: no later transaction can be taken for the one that hangs.
-   */
-  private static boolean isDisowned(Open open, @Nullable TransactionDescription current) {
-    return current != null
-        && current.producerEpoch() > open.producerEpoch
-        && !current.topicPartitions().contains(open.partition);
-  }
-
-  /** Kafka lists the groups' offsets only if Henge may see them. */
+  /** Those of Henge's topics and of the groups' offsets, as far as it may read them. */
   private Set<TopicPartition> partitions() {
     List<String> topics =
         KafkaCalls.await(
@@ -87,10 +102,20 @@ public record HangingTransactions(Installation installation, Admin admin) {
             .filter(
                 topic -> installation.owns(topic) || topic.equals(Topic.GROUP_METADATA_TOPIC_NAME))
             .toList();
-    return admin.describeTopics(topics).topicNameValues().values().stream()
+    return admin
+        .describeTopics(topics, new DescribeTopicsOptions().includeAuthorizedOperations(true))
+        .topicNameValues()
+        .values()
+        .stream()
         .flatMap(topic -> ifAnswered(topic).stream())
+        .filter(HangingTransactions::isReadable)
         .flatMap(HangingTransactions::ledPartitions)
         .collect(toSet());
+  }
+
+  private static boolean isReadable(TopicDescription topic) {
+    Set<AclOperation> allowed = topic.authorizedOperations();
+    return allowed == null || allowed.contains(AclOperation.READ);
   }
 
   private static Stream<TopicPartition> ledPartitions(TopicDescription topic) {
@@ -127,7 +152,7 @@ public record HangingTransactions(Installation installation, Admin admin) {
   }
 
   /** By producer id. Other programs' transactions are theirs to judge, the plugin's host's too. */
-  private Map<Long, TransactionDescription> describeOurs(List<Open> suspects) {
+  private Map<Long, Owner> ownersAmongOurs(List<Open> suspects) {
     ListTransactionsOptions ofSuspects =
         new ListTransactionsOptions()
             .filterProducerIds(suspects.stream().map(Open::producerId).collect(toSet()));
@@ -136,10 +161,10 @@ public record HangingTransactions(Installation installation, Admin admin) {
             .map(TransactionListing::transactionalId)
             .filter(installation::ownsTransaction)
             .toList();
-    return KafkaCalls.await(admin.describeTransactions(ids).all(), "describing transactions")
-        .values()
-        .stream()
-        .collect(toMap(TransactionDescription::producerId, description -> description));
+    Map<Long, Owner> owners = new HashMap<>();
+    KafkaCalls.await(admin.describeTransactions(ids).all(), "describing transactions")
+        .forEach((id, current) -> owners.put(current.producerId(), new Owner(id, current)));
+    return owners;
   }
 
   /** A topic that is being deleted, or a broker that is down, must not hide the others. */

@@ -106,9 +106,12 @@ public record Installation(Map<String, Object> kafka, String prefix, int replica
             && (topic.endsWith("-changelog") || topic.endsWith(PLUGIN_SUFFIX)));
   }
 
-  /** Streams makes a transactional id of the application's id, a process's UUID and a thread. */
+  /**
+   * Streams joins an {@link #applicationId}, a process's UUID and a thread's number. The catalog is
+   * no guide, since a dropped datasource's transaction can still block the sealed topic.
+   */
   boolean ownsTransaction(String transactionalId) {
-    return transactionalId.matches(Pattern.quote(prefix) + "-.*-\\d+-[0-9a-f-]{36}-\\d+");
+    return transactionalId.matches(Pattern.quote(prefix) + "-.*-\\d{13}-[0-9a-f-]{36}-\\d+");
   }
 
   /** The operator's settings, overridden by those that a client needs in order to be correct. */

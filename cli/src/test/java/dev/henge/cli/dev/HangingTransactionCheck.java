@@ -13,6 +13,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.kafka.clients.admin.FeatureUpdate;
+import org.apache.kafka.clients.admin.UpdateFeaturesOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -76,18 +78,23 @@ class HangingTransactionCheck {
     Path logs = folder.resolve("kafka");
     Kafka kafka = new Kafka(address, login("admin"));
     String ours = CHANGELOG.formatted("ours");
+    String older = CHANGELOG.formatted("older");
     String foreign = CHANGELOG.formatted("foreign");
     String slow = CHANGELOG.formatted("slow");
     try (var unused = new EmbeddedBroker(logs, address, controller, SECURED_BROKER)) {
-      for (String topic : List.of(ours, foreign, slow)) {
+      for (String topic : List.of(ours, older, foreign, slow)) {
         kafka.createTopic(topic, 1);
       }
       Acls.grant(kafka, Acls.documented());
+      Acls.grant(kafka, Acls.of("allow User:henge --operation Describe --topic *"));
       kafka.commit(streamThreadId(), ours, "lost");
-      kafka.commit("henge-of-another-program", foreign, "kept");
+      kafka.commit("henge-orders-2-" + UUID.randomUUID() + "-1", foreign, "kept");
+      useTransactionVersionOne(kafka);
+      kafka.commit(streamThreadId(), older, "lost");
     }
-    new BrokerFiles(logs).dropLastMarker(ours + "-0");
-    new BrokerFiles(logs).dropLastMarker(foreign + "-0");
+    for (String topic : List.of(ours, older, foreign)) {
+      new BrokerFiles(logs).dropLastMarker(topic + "-0");
+    }
 
     try (var unused = new EmbeddedBroker(logs, address, controller, SECURED_BROKER);
         Producer<String, String> ongoing =
@@ -98,7 +105,7 @@ class HangingTransactionCheck {
       ongoing.beginTransaction();
       ongoing.send(new ProducerRecord<>(slow, "in time")).get();
       server.awaitReady();
-      awaitHanging(server, 1);
+      awaitHanging(server, 2);
       assertThat(server.command().errors())
           .contains("abort --topic " + ours + " --partition 0 --start-offset 0");
 
@@ -106,13 +113,36 @@ class HangingTransactionCheck {
       awaitHanging(server, 0);
       ongoing.commitTransaction();
       kafka.commit("later", ours, "read");
+      kafka.commit("later", older, "read");
       kafka.send(foreign, List.of("behind it"));
 
       assertThat(kafka.readCommitted(ours)).map(ConsumerRecord::value).containsExactly("read");
+      assertThat(kafka.readCommitted(older)).map(ConsumerRecord::value).containsExactly("read");
       assertThat(kafka.readCommitted(slow)).map(ConsumerRecord::value).containsExactly("in time");
       assertThat(kafka.readCommitted(foreign)).as("still hanging").isEmpty();
-      assertThat(server.command().errors()).containsOnlyOnce("kafka-transactions.sh");
+      assertThat(server.command().errors())
+          .containsOnlyOnce("abort --topic " + ours)
+          .doesNotContain("DescribeProducers");
     }
+  }
+
+  /** Under it a commit leaves the producer's epoch as it is. */
+  private static void useTransactionVersionOne(Kafka kafka) throws Exception {
+    String feature = "transaction.version";
+    FeatureUpdate downgrade =
+        new FeatureUpdate((short) 1, FeatureUpdate.UpgradeType.SAFE_DOWNGRADE);
+    kafka.admin(
+        admin ->
+            admin.updateFeatures(Map.of(feature, downgrade), new UpdateFeaturesOptions()).all());
+    Patience.await("the broker to hear of the version")
+        .until(
+            () ->
+                kafka
+                        .admin(admin -> admin.describeFeatures().featureMetadata())
+                        .finalizedFeatures()
+                        .get(feature)
+                        .maxVersionLevel()
+                    == 1);
   }
 
   private static void awaitHanging(Role server, double count) {
@@ -124,7 +154,7 @@ class HangingTransactionCheck {
   }
 
   private static String streamThreadId() {
-    return "henge-events-1-" + UUID.randomUUID() + "-1";
+    return "henge-events-1700000000000-" + UUID.randomUUID() + "-1";
   }
 
   private static Map<String, String> login(String user) {

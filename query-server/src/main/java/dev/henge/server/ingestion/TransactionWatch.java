@@ -24,6 +24,8 @@ import org.slf4j.LoggerFactory;
 public final class TransactionWatch implements Feature {
   private static final Logger LOG = LoggerFactory.getLogger(TransactionWatch.class);
   private static final Duration PAUSE = Duration.ofSeconds(15);
+  private static final String OTHERS =
+      "If Henge may not read __consumer_offsets, look there with kafka-transactions.sh find-hanging.";
 
   private final Services services;
   private final HangingTransactions transactions;
@@ -46,25 +48,28 @@ public final class TransactionWatch implements Feature {
   }
 
   private void look() {
-    List<HangingTransactions.Open> found =
+    List<HangingTransactions.Hanging> found =
         services.maintenance().isWon() ? transactions.find() : List.of();
     Set<HangingTransactions.Open> refused = new HashSet<>();
-    for (HangingTransactions.Open open : found) {
+    for (HangingTransactions.Hanging hanging : found) {
+      HangingTransactions.Open open = hanging.open();
       try {
-        transactions.abort(open);
+        transactions.abort(hanging);
         LOG.warn(
-            "Aborted a transaction that Kafka had left hanging at offset {} of {}. Totals stay exact; its dead letters may be missing or repeated.",
+            "Aborted a transaction that Kafka had left hanging at offset {} of {}. Some dead letters may be missing or repeated. {}",
             open.startOffset(),
-            open.partition());
+            open.partition(),
+            OTHERS);
       } catch (HengeException e) {
         refused.add(open);
-        if (!left.contains(open)) {
+        if (!left.contains(open) && !clock.isShutdown()) {
           LOG.error(
-              "Ingestion waits for a transaction that Kafka has left hanging. {} An administrator can run: kafka-transactions.sh --bootstrap-server BROKER abort --topic {} --partition {} --start-offset {}. Its find-hanging command shows any more on __consumer_offsets.",
+              "Kafka has left a transaction hanging, which can stop ingestion. {} An administrator can run: kafka-transactions.sh --bootstrap-server BROKER --command-config FILE abort --topic {} --partition {} --start-offset {}. {}",
               e.getMessage(),
               open.partition().topic(),
               open.partition().partition(),
-              open.startOffset());
+              open.startOffset(),
+              OTHERS);
         }
       }
     }

@@ -9,6 +9,7 @@ import dev.henge.column.NumericColumn;
 import dev.henge.column.SketchColumn;
 import dev.henge.column.StringColumn;
 import dev.henge.column.Table;
+import dev.henge.column.ValueType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -156,22 +157,21 @@ public final class Binder {
   private Operand apply(Operation operation, List<Operand> arguments) {
     Operand.Coded shared = sharedCodes(arguments);
     if (shared != null) {
-      return compute(
-          operation,
-          shared.codes(),
-          shared.firstCode(),
-          shared.values().length,
-          shared.index(),
-          arguments.size(),
-          (code, i) -> {
-            Operand.Coded argument = (Operand.Coded) arguments.get(i);
-            return argument.values()[argument.isConstant() ? 0 : code];
-          });
+      Operand.Coded byCode =
+          compute(
+              operation,
+              shared.codes(),
+              shared.firstCode(),
+              shared.values().length,
+              shared.index(),
+              arguments.size(),
+              (code, i) -> {
+                Operand.Coded argument = (Operand.Coded) arguments.get(i);
+                return argument.values()[argument.isConstant() ? 0 : code];
+              });
+      return mustWiden(operation, arguments, byCode) ? byCode.widened() : byCode;
     }
-    List<NumericColumn> numbers =
-        arguments.stream().map(Operand::asNumbers).takeWhile(Objects::nonNull).toList();
-    NumericColumn vector =
-        numbers.size() == arguments.size() ? operation.overColumns(numbers) : null;
+    NumericColumn vector = overColumns(operation, arguments);
     if (vector != null) {
       return new Operand.Numbers(vector);
     }
@@ -185,6 +185,26 @@ public final class Binder {
         null,
         arguments.size(),
         combinations::value);
+  }
+
+  private static @Nullable NumericColumn overColumns(Operation operation, List<Operand> arguments) {
+    List<NumericColumn> numbers =
+        arguments.stream().map(Operand::asNumbers).takeWhile(Objects::nonNull).toList();
+    return numbers.size() == arguments.size() ? operation.overColumns(numbers) : null;
+  }
+
+  /**
+   * A choice between longs and doubles gives doubles on columns, and so must by any other route.
+   */
+  private static boolean mustWiden(
+      Operation operation, List<Operand> arguments, Operand.Coded result) {
+    if (!result.holds(Long.class)
+        || arguments.stream()
+            .noneMatch(argument -> ((Operand.Coded) argument).holds(Double.class))) {
+      return false;
+    }
+    NumericColumn vector = overColumns(operation, arguments);
+    return vector != null && vector.type() == ValueType.DOUBLE;
   }
 
   /** The one argument whose codes all the others share or, being constant, do not need. */
@@ -205,7 +225,7 @@ public final class Binder {
     @Nullable Object get(int code, int position);
   }
 
-  private Operand compute(
+  private Operand.Coded compute(
       Operation operation,
       Cells codes,
       int firstCode,

@@ -11,6 +11,7 @@ import dev.henge.column.DerivedCells;
 import dev.henge.column.NumericColumn;
 import dev.henge.column.ObjectColumns;
 import dev.henge.column.StringColumn;
+import dev.henge.column.ValueType;
 import dev.henge.text.Utf8;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -66,6 +67,19 @@ sealed interface Operand {
 
     boolean isConstant() {
       return values.length == 1;
+    }
+
+    boolean holds(Class<?> type) {
+      return Arrays.stream(values).anyMatch(type::isInstance);
+    }
+
+    /** The same numbers as doubles. */
+    Coded widened() {
+      return new Coded(
+          codes,
+          firstCode,
+          Arrays.stream(values).map(value -> Scalars.to(ValueType.DOUBLE, value)).toArray(),
+          index);
     }
 
     @Override

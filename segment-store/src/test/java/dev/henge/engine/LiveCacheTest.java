@@ -123,7 +123,7 @@ class LiveCacheTest {
   void shouldKeepAGroupWholeWhenARecentRowMakesAnExpressionADouble() {
     String byChoice =
         TOTAL
-            + ", virtualColumns:[{type:'expression', name:'v', expression:\"if(key == 'new', 1.5, 1)\"}]"
+            + ", virtualColumns:[{type:'expression', name:'v', expression:\"case_simple(key, 'new', 1.5, 1)\"}]"
             + ", dimensions:['v']";
     add(1_100, this::row);
     hits(byChoice);

@@ -121,20 +121,10 @@ class VectorisedExpressionsTest {
     for (int i = 0; i < 75; i++) {
       String text = expression("LDS".charAt(i % 3), 1 + random.nextInt(6), random);
       Expression expression = ExpressionParser.parse(text, Lookups.NONE);
-      ObjectNode query =
-          (ObjectNode)
-              Fixtures.query(
-                  "scan", "columns:['v'], order:'ascending', resultFormat:'compactedList'");
-      query
-          .putArray("virtualColumns")
-          .addObject()
-          .put("type", "expression")
-          .put("name", "v")
-          .put("expression", text);
       List<Object> expected =
           rows.stream().map(row -> comparable(expression.evaluate(row::get))).toList();
       for (List<Table> tables : forms) {
-        JsonNode computed = Fixtures.answer(query, tables).get(0).get("events");
+        JsonNode computed = scan(text, tables);
         assertThat(computed.size()).isEqualTo(ROWS);
         for (int row = 0; row < ROWS; row++) {
           JsonNode cell = computed.get(row).get(0);
@@ -145,6 +135,42 @@ class VectorisedExpressionsTest {
         }
       }
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "if(small > 9, 1.5, 1)",
+        "if(word == 'none', 1.5, 1)",
+        "case_searched(word == 'none', 1.5, 1)",
+        "nvl(strlen(word), 1.5)",
+        "if(missing, 1.5, 1)"
+      })
+  void shouldChooseBetweenALongAndADoubleAsADoubleWhateverDecides(String choice) {
+    List<Table> tables =
+        Form.SEALED.tables(
+            SCHEMA,
+            List.of(
+                Fixtures.event("at:" + Fixtures.NOON + ", word:'a', small:1"),
+                Fixtures.event("at:" + Fixtures.NOON + ", word:'b', small:2")));
+
+    assertThat(scan("concat(%1$s, ' ', %1$s / 2)".formatted(choice), tables))
+        .map(row -> row.get(0).asText())
+        .containsExactly("1.0 0.5", "1.0 0.5");
+  }
+
+  private static JsonNode scan(String expression, List<Table> tables) {
+    ObjectNode query =
+        (ObjectNode)
+            Fixtures.query(
+                "scan", "columns:['v'], order:'ascending', resultFormat:'compactedList'");
+    query
+        .putArray("virtualColumns")
+        .addObject()
+        .put("type", "expression")
+        .put("name", "v")
+        .put("expression", expression);
+    return Fixtures.answer(query, tables).get(0).get("events");
   }
 
   private static String expression(char type, int depth, SplittableRandom random) {

@@ -33,10 +33,8 @@ public final class BusyRace {
   private static final Duration WARM_UP = Duration.ofSeconds(30);
   private static final Duration TIMED = Duration.ofSeconds(30);
 
-  /**
-   * Half of the time that rows stay live by default, so that queries meet as many as on average.
-   */
-  private static final Duration HEAD_START = Duration.ofMinutes(5);
+  /** With the race itself, the time that rows stay live by default, when queries meet the most. */
+  private static final Duration HEAD_START = Duration.ofMinutes(9);
 
   /** Below this share of the rate that was asked for, the load was not the stated one. */
   private static final double LEAST_PACE = 0.95;

@@ -160,16 +160,8 @@ class VectorisedExpressionsTest {
   }
 
   private static JsonNode scan(String expression, List<Table> tables) {
-    ObjectNode query =
-        (ObjectNode)
-            Fixtures.query(
-                "scan", "columns:['v'], order:'ascending', resultFormat:'compactedList'");
-    query
-        .putArray("virtualColumns")
-        .addObject()
-        .put("type", "expression")
-        .put("name", "v")
-        .put("expression", expression);
+    ObjectNode query = (ObjectNode) Fixtures.scanOf(expression);
+    query.put("resultFormat", "compactedList");
     return Fixtures.answer(query, tables).get(0).get("events");
   }
 

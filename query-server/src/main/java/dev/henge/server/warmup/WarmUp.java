@@ -2,6 +2,7 @@ package dev.henge.server.warmup;
 
 import dev.henge.settings.Setting;
 import dev.henge.thread.Threads;
+import dev.henge.time.Deadline;
 import java.io.IOException;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
@@ -43,11 +44,11 @@ public final class WarmUp implements AutoCloseable {
   }
 
   private void run(Runnable first, Duration limit, Path scratch) {
-    long endNanos = System.nanoTime() + limit.toNanos();
+    Deadline end = Deadline.after(limit);
     try {
       first.run();
-      if (mayGoOn(endNanos)) {
-        rehearse(endNanos, scratch);
+      if (mayGoOn(end)) {
+        rehearse(end, scratch);
       }
     } catch (IOException | RuntimeException e) {
       if (!isClosed) {
@@ -56,24 +57,24 @@ public final class WarmUp implements AutoCloseable {
     }
   }
 
-  private void rehearse(long endNanos, Path scratch) throws IOException {
+  private void rehearse(Deadline end, Path scratch) throws IOException {
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
     SplittableRandom random = new SplittableRandom(1);
     try (Rehearsal rehearsal = new Rehearsal(Files.createDirectories(scratch))) {
       long busyMillis;
       do {
         long beforeMillis = compiler.getTotalCompilationTime();
-        long lapEndNanos = Math.min(endNanos, System.nanoTime() + LAP.toNanos());
-        while (mayGoOn(lapEndNanos)) {
+        Deadline lap = Deadline.after(LAP);
+        while (!lap.hasPassed() && mayGoOn(end)) {
           rehearsal.ask(rehearsal.queries().get(random.nextInt(rehearsal.queries().size())));
         }
         busyMillis = compiler.getTotalCompilationTime() - beforeMillis;
-      } while (busyMillis >= LAP.toMillis() / 10 && mayGoOn(endNanos));
+      } while (busyMillis >= LAP.toMillis() / 10 && mayGoOn(end));
     }
   }
 
-  private boolean mayGoOn(long endNanos) {
-    return !isClosed && System.nanoTime() < endNanos;
+  private boolean mayGoOn(Deadline end) {
+    return !isClosed && !end.hasPassed();
   }
 
   @Override

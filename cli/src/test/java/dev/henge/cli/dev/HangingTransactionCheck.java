@@ -23,18 +23,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Kafka has completed a transaction, and left out its marker on some partitions. */
 class HangingTransactionCheck {
-  private static final String LOGIN =
-      "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"%1$s\" password=\"of-%1$s\"";
-  private static final Map<String, String> SECURED_BROKER =
-      Map.of(
-          "listener.security.protocol.map", "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
-          "sasl.enabled.mechanisms", "PLAIN",
-          "sasl.mechanism.inter.broker.protocol", "PLAIN",
-          "listener.name.plaintext.plain.sasl.jaas.config",
-              LOGIN.formatted("admin") + " user_admin=\"of-admin\" user_henge=\"of-henge\";",
-          "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-          "super.users", "User:admin;User:ANONYMOUS");
-
   /** A topic that Henge looks at, and does not need. */
   private static final String CHANGELOG = "henge-%s-1-rollup-changelog";
 
@@ -76,12 +64,12 @@ class HangingTransactionCheck {
     String address = listeners.address(listeners.claim(0, "broker"));
     String controller = listeners.address(listeners.claim(0, "controller"));
     Path logs = folder.resolve("kafka");
-    Kafka kafka = new Kafka(address, login("admin"));
+    Kafka kafka = new Kafka(address, Sasl.client("admin"));
     String ours = CHANGELOG.formatted("ours");
     String older = CHANGELOG.formatted("older");
     String foreign = CHANGELOG.formatted("foreign");
     String slow = CHANGELOG.formatted("slow");
-    try (var unused = new EmbeddedBroker(logs, address, controller, SECURED_BROKER)) {
+    try (var unused = new EmbeddedBroker(logs, address, controller, Sasl.BROKER)) {
       for (String topic : List.of(ours, older, foreign, slow)) {
         kafka.createTopic(topic, 1);
       }
@@ -96,7 +84,7 @@ class HangingTransactionCheck {
       new BrokerFiles(logs).dropLastMarker(topic + "-0");
     }
 
-    try (var unused = new EmbeddedBroker(logs, address, controller, SECURED_BROKER);
+    try (var unused = new EmbeddedBroker(logs, address, controller, Sasl.BROKER);
         Producer<String, String> ongoing =
             kafka.newProducer(
                 Map.of("transactional.id", streamThreadId(), "transaction.timeout.ms", 600_000));
@@ -157,19 +145,13 @@ class HangingTransactionCheck {
     return "henge-events-1700000000000-" + UUID.randomUUID() + "-1";
   }
 
-  private static Map<String, String> login(String user) {
-    return Map.of(
-        "security.protocol", "SASL_PLAINTEXT",
-        "sasl.mechanism", "PLAIN",
-        "sasl.jaas.config", LOGIN.formatted(user) + ";");
-  }
-
   private Role queryServer(String address) throws Exception {
     StringBuilder settings =
         new StringBuilder(
             "bootstrap.servers=%s\ndeep.storage=%s\n"
                 .formatted(address, Files.createDirectories(folder.resolve("deep")).toUri()));
-    login("henge").forEach((name, value) -> settings.append("kafka." + name + "=" + value + "\n"));
+    Sasl.client("henge")
+        .forEach((name, value) -> settings.append("kafka." + name + "=" + value + "\n"));
     return Role.start("query-server", folder.resolve("server"), settings.toString());
   }
 }

@@ -33,8 +33,6 @@ import org.junit.jupiter.api.io.TempDir;
  * own libraries. Kafka needs SASL, and both its ACLs and the connector are those in the manual.
  */
 class SinkPluginCheck {
-  private static final String LOGIN =
-      "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"%s\" password=\"s3cret\"";
   private static final String SINK = "/connectors/henge-sink";
 
   @TempDir Path folder;
@@ -46,7 +44,7 @@ class SinkPluginCheck {
   void publishesThroughAChangeAPauseAndAnOutage() throws Exception {
     try (Parts parts = new Parts()) {
       parts.adopt(startBroker());
-      Kafka kafka = new Kafka(broker, sasl("admin"));
+      Kafka kafka = new Kafka(broker, Sasl.client("admin"));
       Acls.grant(kafka, Acls.documented());
       Acls.grant(
           kafka,
@@ -54,7 +52,8 @@ class SinkPluginCheck {
               "allow User:connect --operation All --resource-pattern-type prefixed --topic worker --group worker"));
       ConnectWorker running =
           parts.adopt(
-              ConnectWorker.start(kafkaLibraries(), folder, new Kafka(broker, sasl("connect"))));
+              ConnectWorker.start(
+                  kafkaLibraries(), folder, new Kafka(broker, Sasl.client("connect"))));
       HengeCommand worker = running.command();
       connect = running.http();
       FlakyLink link = parts.adopt(new FlakyLink(parts.adopt(new S3Proxy(folder)).port()));
@@ -64,7 +63,7 @@ class SinkPluginCheck {
               + broker
               + "\n"
               + lines("", storage)
-              + lines("kafka.", sasl("henge"));
+              + lines("kafka.", Sasl.client("henge"));
       parts.adopt(Role.start("streams", folder.resolve("streams"), settings));
       DevServer server =
           DevServer.of(parts.adopt(Role.start("query-server", folder.resolve("server"), settings)));
@@ -134,7 +133,7 @@ class SinkPluginCheck {
             "",
             Map.of(
                 "jaas",
-                LOGIN.formatted("henge") + ";",
+                Sasl.login("henge"),
                 "access",
                 storage.get("deep.storage.s3.access.key"),
                 "secret",
@@ -154,26 +153,7 @@ class SinkPluginCheck {
   }
 
   private EmbeddedBroker startBroker() throws IOException {
-    return new EmbeddedBroker(
-        folder.resolve("kafka"),
-        broker,
-        freeAddress(),
-        Map.of(
-            "listener.security.protocol.map", "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
-            "sasl.enabled.mechanisms", "PLAIN",
-            "sasl.mechanism.inter.broker.protocol", "PLAIN",
-            "listener.name.plaintext.plain.sasl.jaas.config",
-                LOGIN.formatted("admin")
-                    + " user_admin=\"s3cret\" user_henge=\"s3cret\" user_connect=\"s3cret\";",
-            "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-            "super.users", "User:admin;User:ANONYMOUS"));
-  }
-
-  private static Map<String, String> sasl(String user) {
-    return Map.of(
-        "security.protocol", "SASL_PLAINTEXT",
-        "sasl.mechanism", "PLAIN",
-        "sasl.jaas.config", LOGIN.formatted(user) + ";");
+    return new EmbeddedBroker(folder.resolve("kafka"), broker, freeAddress(), Sasl.BROKER);
   }
 
   private static String kafkaLibraries() {

@@ -19,7 +19,6 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.StreamsException;
@@ -136,10 +135,9 @@ final class DatasourceApplication implements AutoCloseable {
   }
 
   @Override
+  @SuppressWarnings("deprecation") // Kafka Streams has the newer options only since 4.2
   public void close() {
-    streams.close(
-        CloseOptions.timeout(Duration.ofSeconds(20))
-            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+    streams.close(new KafkaStreams.CloseOptions().timeout(Duration.ofSeconds(20)).leaveGroup(true));
   }
 
   static int threadCount(Datasource datasource) {

@@ -10,6 +10,7 @@ import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.Produced;
+import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -32,7 +33,6 @@ final class EventWriter<K, V> implements Processor<K, V, Integer, byte[]> {
     this.host = host;
   }
 
-  @SuppressWarnings("removal") // a partitioner has no other abstract method yet
   static <K, V> void attach(
       KStream<K, V> stream, String topic, Serializer<? super V> serializer, HostApplication host) {
     // The key is there only to choose the partition, and is not written.
@@ -40,11 +40,20 @@ final class EventWriter<K, V> implements Processor<K, V, Integer, byte[]> {
         Produced.with(
                 Serdes.serdeFrom((name, key) -> null, new IntegerDeserializer()),
                 Serdes.ByteArray())
-            .withStreamPartitioner((name, key, value, count) -> Optional.of(Set.of(key % count)))
+            .withStreamPartitioner(new ByTask())
             .withName(topic + "-sink");
     stream
         .process(() -> new EventWriter<K, V>(topic, serializer, host), Named.as(topic + "-writer"))
         .to(topic, byTask);
+  }
+
+  /** Not a lambda, since a partitioner's abstract method is another one in Kafka Streams 3.9. */
+  private static final class ByTask implements StreamPartitioner<Integer, byte[]> {
+    @Override
+    @SuppressWarnings("removal") // its successor came with 4.4
+    public Optional<Set<Integer>> partitions(String topic, Integer task, byte[] value, int count) {
+      return Optional.of(Set.of(task % count));
+    }
   }
 
   @Override

@@ -71,6 +71,10 @@ final class CallbackStore implements KeyValueStore<Bytes, byte[]> {
   }
 
   @Override
+  @SuppressWarnings("deprecation") // abstract before Kafka Streams 4.3
+  public void flush() {}
+
+  @Override
   public void close() {
     isOpen = false;
   }

@@ -6,7 +6,6 @@ import dev.henge.streams.store.RollupStore;
 import dev.henge.streams.store.StoreContext;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.api.ProcessorSupplier;
 
@@ -19,6 +18,7 @@ public final class RollupTopology {
 
   private RollupTopology() {}
 
+  @SuppressWarnings("deprecation") // the plugin also runs on Kafka Streams 3.9
   public static Topology build(
       String topic, Installation installation, StoreContext context, InputControl input) {
     CommitHooks hooks = new CommitHooks();
@@ -27,7 +27,7 @@ public final class RollupTopology {
     return new Topology()
         // Streams drops a record with a negative time. Stream time decides nothing here.
         .addSource(
-            AutoOffsetReset.earliest(),
+            Topology.AutoOffsetReset.EARLIEST,
             EVENTS,
             (record, streamTime) -> Math.max(0, record.timestamp()),
             new ByteArrayDeserializer(),

@@ -3,6 +3,7 @@ package dev.henge.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.cli.harness.Datasource;
 import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.HengeCommand;
@@ -312,11 +313,24 @@ class SecurityIT {
         .isEqualTo(403);
   }
 
+  /** On a shared topic, a record that cannot be parsed may be any tenant's. */
+  @Test
+  void onlyAnAdminSeesARejectedRecordOrItsReason() throws Exception {
+    String path = "/henge/v1/datasources/open";
+    JsonNode forAdmin = Http.JSON.readTree(get(ADMIN, path)).at("/recentRejects/0");
+    JsonNode forReader = Http.JSON.readTree(get(READER, path)).at("/recentRejects/0");
+
+    assertThat(forAdmin.path("excerpt").asText()).isEqualTo("open reject");
+    assertThat(forAdmin.path("reason").asText()).contains("open");
+    assertThat(forReader.path("offset").asLong()).isEqualTo(1);
+    assertThat(forReader.toString()).doesNotContain("open");
+    assertThat(get(READER, path) + get(READER, "/henge/v1/datasources"))
+        .doesNotContain("open reject");
+  }
+
   @Test
   void rejectsEditsRulesAndPoliciesOfAnotherDatasourceAreNotShown() throws Exception {
-    assertThat(get(READER, "/henge/v1/datasources/open"))
-        .contains("open reject")
-        .doesNotContain("hidden");
+    assertThat(get(READER, "/henge/v1/datasources/open")).doesNotContain("hidden");
     for (String path :
         List.of("/druid/coordinator/v1/rules/NAME", "/henge/v1/datasources/NAME/compaction")) {
       get(READER, path.replace("NAME", "open"));

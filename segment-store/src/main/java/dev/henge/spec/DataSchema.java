@@ -56,6 +56,14 @@ public record DataSchema(
     return name.text();
   }
 
+  /** Reads a schema that a user has written, in which rollup must be asked for. */
+  static DataSchema parseSubmitted(JsonField field) {
+    // The first reading names a fault by its path in the user's document.
+    ObjectNode submitted = (ObjectNode) parse(field).source;
+    return parse(JsonField.root(RollupDefault.toStored(submitted)));
+  }
+
+  /** Reads a stored schema. See {@link RollupDefault} for how a user's differs. */
   public static DataSchema parse(JsonField field) {
     JsonField name = field.require().get("dataSource");
     datasourceName(name);

@@ -17,12 +17,17 @@ public record Dimension(String name, ValueType type, MultiValueHandling multiVal
       return new Dimension(field.text(), ValueType.STRING, MultiValueHandling.SORTED_ARRAY);
     }
     field.ignore("createBitmapIndex");
+    // The rest of a columnFormatSpec only chooses Druid's encodings and indexes.
+    JsonField format = field.get("columnFormatSpec");
+    format.refuse("maxStringLength");
+    MultiValueHandling lists =
+        format.get("multiValueHandling").choiceOr(MultiValueHandling.SORTED_ARRAY);
     boolean isAuto = field.get("type").textOr("").equals("auto");
     return field.finish(
         new Dimension(
             field.get("name").text(),
             field.get(isAuto ? "castToType" : "type").choiceOr(ValueType.STRING),
-            field.get("multiValueHandling").choiceOr(MultiValueHandling.SORTED_ARRAY)));
+            field.get("multiValueHandling").choiceOr(lists)));
   }
 
   /** Whether the dimension's type is left to its values. */

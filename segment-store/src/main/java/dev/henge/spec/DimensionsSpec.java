@@ -1,5 +1,6 @@
 package dev.henge.spec;
 
+import dev.henge.column.Table;
 import dev.henge.column.ValueType;
 import dev.henge.json.JsonField;
 import java.util.ArrayList;
@@ -29,6 +30,10 @@ record DimensionsSpec(List<Dimension> listed, Discovery discovery) {
     List<JsonField> entries = spec.get("dimensions").elements();
     for (JsonField entry : entries) {
       Dimension dimension = Dimension.parse(entry);
+      if (dimension.name().equals(Table.TIME) && dimension.type() == ValueType.LONG) {
+        // Druid lists the time only to give it a place in a segment's sort order.
+        continue;
+      }
       names.take(dimension.name(), entry);
       if (Dimension.isAutomatic(entry)) {
         automatic.add(dimension.name());

@@ -4,12 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
+import dev.henge.spec.Dimension.MultiValueHandling;
 import dev.henge.time.Granularities;
 import dev.henge.time.Timestamps;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.joda.time.Period;
@@ -17,6 +19,7 @@ import org.joda.time.Period;
 /**
  * A datasource's spec.
  *
+ * @param id the supervisor's name in Druid's API; the datasource's unless the spec gives another
  * @param startMillis if present, a new datasource starts at the first record from this time on
  * @param host the id of the user's application that runs the rollup; empty if Henge's own role does
  * @param taskCount the number of stream threads
@@ -25,6 +28,7 @@ import org.joda.time.Period;
  * @param ignored the parts of the posted document that have no effect
  */
 public record SupervisorSpec(
+    String id,
     DataSchema schema,
     String topic,
     InputSpec input,
@@ -44,8 +48,18 @@ public record SupervisorSpec(
   /** The hand-off period in a spec that Druid gives back, if none was set. */
   private static final String UNSET_IN_DRUID = "P2147483647D";
 
-  /** Reads a spec whose three parts are under {@code spec}, or at the top as in older Druid. */
+  /** Reads a spec that a user has written. */
+  public static SupervisorSpec parseSubmitted(JsonNode document) {
+    return parse(document, DataSchema::parseSubmitted);
+  }
+
+  /** Reads a spec as the catalog keeps it. See {@link RollupDefault} for how a user's differs. */
   public static SupervisorSpec parse(JsonNode document) {
+    return parse(document, DataSchema::parse);
+  }
+
+  /** The three parts are under {@code spec}, or at the top as in older Druid. */
+  private static SupervisorSpec parse(JsonNode document, Function<JsonField, DataSchema> schemas) {
     JsonField root = JsonField.root(document).require();
     JsonField type = root.get("type");
     if (!type.textOr("kafka").equals("kafka")) {
@@ -53,12 +67,13 @@ public record SupervisorSpec(
     }
     boolean isSuspended = root.get("suspended").booleanOr(false);
     JsonField parts = root.get("spec").isPresent() ? root.get("spec") : root;
-    DataSchema schema = DataSchema.parse(parts.get("dataSchema"));
+    DataSchema schema = schemas.apply(parts.get("dataSchema"));
+    JsonField id = root.get("id");
     List<String> nested = new ArrayList<>();
 
     JsonField io = parts.get("ioConfig").require();
     io.ignore("type");
-    io.refuse("topicPattern");
+    io.refuse("topicPattern", "boundedStreamConfig", "headerBasedFilterConfig");
     String topic = topicName(io.get("topic"));
     InputSpec input = InputSpec.parse(io, nested);
     boolean startsAtEarliest = io.get("useEarliestOffset").booleanOr(true);
@@ -69,6 +84,8 @@ public record SupervisorSpec(
 
     JsonField tuning = parts.get("tuningConfig");
     tuning.ignore("type");
+    // Read through a second field, so that indexSpec is still listed as ignored.
+    refuseChangesToStrings(parts.get("tuningConfig").get("indexSpec"));
     Partitioning partitioning = Partitioning.parse(tuning, schema, nested);
     JsonField age = tuning.get("intermediateHandoffPeriod");
     Duration sealAge =
@@ -77,6 +94,7 @@ public record SupervisorSpec(
             : Duration.ofMillis(Granularities.lengthMillis(age));
 
     return new SupervisorSpec(
+        id.isPresent() ? DataSchema.datasourceName(id) : schema.datasource(),
         schema,
         topic,
         input,
@@ -89,6 +107,16 @@ public record SupervisorSpec(
         sealAge,
         isSuspended,
         Stream.of(paths(root, parts, io), nested, paths(tuning)).flatMap(List::stream).toList());
+  }
+
+  /** All else in Druid's {@code indexSpec} only chooses encodings. */
+  private static void refuseChangesToStrings(JsonField indexSpec) {
+    JsonField strings = indexSpec.get("stringColumnFormatSpec");
+    strings.refuse("maxStringLength");
+    JsonField lists = strings.get("multiValueHandling");
+    if (lists.choiceOr(MultiValueHandling.SORTED_ARRAY) != MultiValueHandling.SORTED_ARRAY) {
+      throw lists.invalid("is not supported. Give each dimension its own multiValueHandling");
+    }
   }
 
   public static String topicName(JsonField field) {
@@ -105,6 +133,9 @@ public record SupervisorSpec(
   /** The spec as it is kept: only what has an effect, and so never the consumer's credentials. */
   public ObjectNode toJson() {
     ObjectNode document = Json.MAPPER.createObjectNode().put("type", "kafka");
+    if (!id.equals(schema.datasource())) {
+      document.put("id", id);
+    }
     ObjectNode parts = document.putObject("spec");
     parts.set("dataSchema", schema.source());
     ObjectNode io =
@@ -123,6 +154,15 @@ public record SupervisorSpec(
     partitioning.writeTo(tuning);
     tuning.put("intermediateHandoffPeriod", ageAsPeriod());
     return isSuspended ? document.put("suspended", true) : document;
+  }
+
+  /** The spec for a user, who may submit it again. */
+  public ObjectNode toSubmittedJson() {
+    ObjectNode document = toJson();
+    document
+        .withObjectProperty("spec")
+        .set("dataSchema", RollupDefault.toSubmitted((ObjectNode) schema.source()));
+    return document;
   }
 
   /** Joda-Time holds each part of a period in an int, which seconds alone could overflow. */

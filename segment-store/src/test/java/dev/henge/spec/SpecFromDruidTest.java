@@ -1,13 +1,16 @@
 package dev.henge.spec;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.column.ValueType;
 import dev.henge.testing.Fixtures;
 import java.time.Duration;
 import java.util.regex.Matcher;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Druid gives a spec back with every default written out, and with each part twice. */
@@ -74,6 +77,44 @@ class SpecFromDruidTest {
         PARTS.replaceFirst(
             "inputFormat: .*", Matcher.quoteReplacement("inputFormat: " + format + ",")),
         "\"x\"");
+  }
+
+  @Test
+  void takesTheTimeAmongTheDimensionsAndAColumnsFormat() {
+    SupervisorSpec spec =
+        parse(
+            PARTS.replace(
+                "dimensions: [",
+                """
+                dimensions: [{type:'long', name:'__time'},
+                  {type:'auto', name:'y', columnFormatSpec:{objectFieldsDictionaryEncoding:{type:'frontCoded'}}},
+                  {name:'x', columnFormatSpec:{indexType:{type:'noIndex'}, multiValueHandling:'SORTED_SET'}},
+                """));
+
+    assertThat(spec.schema().dimensions())
+        .startsWith(new Dimension("x", ValueType.STRING, Dimension.MultiValueHandling.SORTED_SET));
+    assertThat(spec.ignored()).contains("spec.tuningConfig.indexSpec");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          ioConfig: { | boundedStreamConfig: {endSequenceNumbers: {'0': 5}}, | boundedStreamConfig
+          ioConfig: { | headerBasedFilterConfig: {filter: {type: 'in'}}, | headerBasedFilterConfig
+          dimensions: [ | {name: 'x', columnFormatSpec: {maxStringLength: 5}}, | maxStringLength
+          indexSpec: { | stringColumnFormatSpec: {maxStringLength: 5}, | maxStringLength
+          indexSpec: { | stringColumnFormatSpec: {multiValueHandling: 'ARRAY'}, | multiValueHandling
+          """)
+  void refusesWhatWouldChangeTheData(String place, String addition, String field) {
+    assertThatThrownBy(() -> parse(PARTS.replace(place, place + addition)))
+        .hasMessageContaining(field + "' is not supported");
+  }
+
+  private static SupervisorSpec parse(String parts) {
+    return SupervisorSpec.parseSubmitted(Fixtures.json("{spec: {%s}}".formatted(parts)));
   }
 
   private static void assertIsKept(String parts, String text) {

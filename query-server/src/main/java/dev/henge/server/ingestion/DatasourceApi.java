@@ -126,8 +126,10 @@ public record DatasourceApi(
     byte[] body = request.bodyAsBytes();
     SupervisorSpec spec =
         body.length == 0 && !known.specs().isEmpty()
-            ? SupervisorSpec.parse(SupervisorReplies.spec(known))
-            : SupervisorSpec.parse(Json.parse(body));
+            ? SupervisorSpec.parseSubmitted(SupervisorReplies.spec(known))
+            : SupervisorSpec.parseSubmitted(Json.parse(body));
+    SupervisorApi.requireNoConflict(
+        services.catalog().latest().datasources().minus(known.name()).values(), spec);
     boolean mayLose = JsonField.named("force", request.queryParam("force")).booleanOr(false);
     return SupervisorReplies.accepted(spec)
         .put("edit", new Lifecycle(services).rebuild(known, spec, mayLose));

@@ -80,6 +80,9 @@ public record Flusher(Services services) {
     if (datasource.streams().size() < topic.partitionCount()) {
       return false;
     }
+    // Records that are committed may lie behind another producer's open transaction.
+    new OpenTransactions(services.topics(), topic)
+        .awaitCommitted(services.installation(), Deadline.after(LONGEST_STALL));
     List<Change.Position> targets =
         services.topics().unreadEnds(topic, watermarks(datasource), Deadline.after(LONGEST_STALL));
     if (targets.isEmpty()) {

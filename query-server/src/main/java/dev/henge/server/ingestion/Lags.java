@@ -38,7 +38,7 @@ public final class Lags implements AutoCloseable {
   public Lags(Services services) {
     this(
         name ->
-            Progress.await(services, name).backlogs(services, problem -> {}).values().stream()
+            Progress.await(services, name).backlogs(services).values().stream()
                 .mapToLong(Backlog::ageMillis)
                 .reduce(0, Math::max),
         System::currentTimeMillis);

@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * How far a datasource has read.
  *
  * @param live by partition, for those whose owners answered
+ * @param hasFailed whether some owner has stopped for good
  */
-record Progress(Datasource datasource, Map<Integer, LiveRows.Rows> live) {
+record Progress(Datasource datasource, Map<Integer, LiveRows.Rows> live, boolean hasFailed) {
 
   /** Those who ask how far it is do so most when a query would wait in vain. */
   private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -28,7 +29,7 @@ record Progress(Datasource datasource, Map<Integer, LiveRows.Rows> live) {
   /** Fails unless every partition's owner answers. */
   static Progress await(Services services, String name) {
     DataGatherer.Pinned pinned = services.data().pin(name, Deadline.after(PATIENCE));
-    return new Progress(pinned.datasource(), pinned.live());
+    return new Progress(pinned.datasource(), pinned.live(), false);
   }
 
   long readOffset(StreamState stream) {
@@ -41,16 +42,13 @@ record Progress(Datasource datasource, Map<Integer, LiveRows.Rows> live) {
     return stream.ledger().plus(rows == null ? Ledger.ZERO : rows.ledger());
   }
 
-  /**
-   * Asks Kafka what each partition has yet to read.
-   *
-   * @param problems is told if the topic is gone
-   */
-  Map<Integer, Backlog> backlogs(Services services, Consumer<String> problems) {
-    InputTopics.InputTopic topic = topic(services, problems);
-    if (topic == null) {
-      return Map.of();
-    }
+  /** Asks Kafka what each partition has yet to read; nothing if the topic is gone. */
+  Map<Integer, Backlog> backlogs(Services services) {
+    InputTopics.InputTopic topic = topic(services, problem -> {});
+    return topic == null ? Map.of() : backlogs(services, topic);
+  }
+
+  Map<Integer, Backlog> backlogs(Services services, InputTopics.InputTopic topic) {
     Map<Integer, Long> offsets = Maps.transformValues(datasource.streams(), this::readOffset);
     return Backlog.of(services.installation(), services.topics(), topic, offsets);
   }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A datasource as its status endpoint shows it.
  *
- * @param problems what keeps it from reading, or from answering, now
+ * @param healthy whether nothing keeps it from reading, or from answering, now
+ * @param problems those faults, and then the signs that its spec does not fit its events
  * @param losses the latest offsets that were deleted unread, and topics that were deleted
  * @param ledger of records, over every topic that it has read
  * @param events the same for the events in those records
@@ -21,6 +22,7 @@ record Status(
     @Nullable String topic,
     int specVersion,
     State state,
+    boolean healthy,
     List<String> problems,
     List<String> losses,
     Outcomes ledger,
@@ -35,10 +37,14 @@ record Status(
     List<Partition> partitions,
     List<DeletedPartition> deletedPartitions) {
 
-  /** Druid's names where it has them. {@code PENDING} waits for its topic to exist. */
+  /**
+   * Druid's names where it has them. {@code PENDING} waits for its topic to exist, and {@code
+   * FAILED} for an operator.
+   */
   enum State {
     PENDING,
     RUNNING,
+    FAILED,
     STOPPING,
     SUSPENDED,
     TERMINATED
@@ -63,7 +69,9 @@ record Status(
     }
   }
 
-  record Reject(int partition, long offset, String time, String reason, String excerpt) {}
+  /** Only an admin gets the reason and the excerpt: the record may be another tenant's. */
+  record Reject(
+      int partition, long offset, String time, @Nullable String reason, @Nullable String excerpt) {}
 
   /**
    * One partition of the topic.

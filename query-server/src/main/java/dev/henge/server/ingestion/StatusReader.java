@@ -8,13 +8,19 @@ import dev.henge.catalog.Datasource;
 import dev.henge.catalog.Ledger;
 import dev.henge.catalog.LiveRows;
 import dev.henge.catalog.OffsetRange;
+import dev.henge.catalog.PublishedSegment;
 import dev.henge.catalog.Reading;
 import dev.henge.catalog.Replay;
 import dev.henge.catalog.StreamState;
+import dev.henge.catalog.Timeline;
 import dev.henge.column.Table;
+import dev.henge.coordination.InputTopics;
 import dev.henge.error.HengeException;
+import dev.henge.segment.SegmentSummary;
 import dev.henge.server.api.Services;
+import dev.henge.server.security.Caller;
 import dev.henge.time.Deadline;
+import dev.henge.time.Interval;
 import dev.henge.time.Timestamps;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +28,10 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,30 +48,35 @@ record StatusReader(Services services) {
     }
     Map<Integer, Backlog> backlogs = Map.of();
     try {
-      backlogs = progress.backlogs(services, problems::add);
+      InputTopics.InputTopic topic = progress.topic(services, problems::add);
+      if (topic != null) {
+        backlogs = progress.backlogs(services, topic);
+        problems.addAll(new OpenTransactions(services.topics(), topic).problems(backlogs));
+      }
     } catch (HengeException e) {
       problems.add("The lag is unknown. " + e.getMessage());
     }
-    return assemble(progress, backlogs, problems);
+    return assemble(
+        progress, backlogs, problems, EmptyColumns.problem(progress, services.data().segments()));
   }
 
-  /** The same without waiting for anybody, and without the lag. */
+  /** The same without waiting for anybody, and so without the lag or a look at any segment. */
   Status glance(Datasource datasource) {
     List<String> problems = new ArrayList<>();
-    return assemble(askOnce(datasource, problems), Map.of(), problems);
+    return assemble(askOnce(datasource, problems), Map.of(), problems, Optional.empty());
   }
 
   boolean isHealthy(Datasource datasource) {
-    List<String> problems = new ArrayList<>(glance(datasource).problems());
+    List<String> problems = new ArrayList<>();
     if (datasource.reading().mode() == Reading.Mode.SUSPENDED) {
       // It has no application that would notice the loss of its topic.
       try {
-        new Progress(datasource, Map.of()).topic(services, problems::add);
+        new Progress(datasource, Map.of(), false).topic(services, problems::add);
       } catch (HengeException e) {
         return false;
       }
     }
-    return problems.isEmpty();
+    return problems.isEmpty() && glance(datasource).healthy();
   }
 
   private Progress askOnce(Datasource datasource, List<String> problems) {
@@ -84,11 +98,15 @@ record StatusReader(Services services) {
                         : ((LiveRows.Stopped) answer).reason()));
       }
     }
-    return new Progress(datasource, live);
+    return new Progress(
+        datasource, live, answers.values().stream().anyMatch(LiveRows.Stopped.class::isInstance));
   }
 
   private Status assemble(
-      Progress progress, Map<Integer, Backlog> backlogs, List<String> problems) {
+      Progress progress,
+      Map<Integer, Backlog> backlogs,
+      List<String> problems,
+      Optional<String> emptyColumns) {
     Datasource datasource = progress.datasource();
     Collection<StreamState> streams = datasource.streams().values();
     Collection<StreamState> former = datasource.reading().former();
@@ -103,26 +121,53 @@ record StatusReader(Services services) {
     Collection<LiveRows.Rows> live = progress.live().values();
     long liveRows =
         live.stream().flatMap(rows -> rows.tables().stream()).mapToLong(Table::rowCount).sum();
+    long floor = datasource.contents().floorMillis();
     long liveEvents = live.stream().mapToLong(rows -> rows.ledger().events().stored()).sum();
     Contents contents = datasource.contents();
+    List<String> faults = Stream.concat(problems.stream(), obstacles(progress)).toList();
     return new Status(
         datasource.name(),
         datasource.specs().isEmpty() ? null : datasource.spec().topic(),
         datasource.specs().size(),
-        state(datasource.reading()),
-        Stream.concat(problems.stream(), obstacles(progress)).toList(),
+        progress.hasFailed() ? Status.State.FAILED : state(datasource.reading()),
+        faults.isEmpty(),
+        Stream.of(faults.stream(), RejectRate.problem(progress).stream(), emptyColumns.stream())
+            .flatMap(Function.identity())
+            .toList(),
         losses(former, partitions),
         Status.Outcomes.of(total.records()),
         Status.Outcomes.of(total.events()),
         datasource.replays().stream().mapToLong(Replay::stored).sum(),
         partitions.stream().map(Status.Partition::lag).reduce(Status.Lag.NONE, Status.Lag::plus),
-        datasource.timeline().rows(),
-        liveRows,
+        datasource.timeline().rows() - rowsBefore(floor, datasource.timeline()),
+        live.stream()
+            .flatMap(rows -> rows.tables().stream())
+            .mapToLong(table -> rowsSince(floor, table))
+            .sum(),
         (double) (contents.events() + liveEvents) / Math.max(1, contents.rows() + liveRows),
         services.installation().deadLetterTopic(),
         rejects(progress),
         partitions,
         former.stream().map(StatusReader::deleted).toList());
+  }
+
+  private static long rowsSince(long floorMillis, Table live) {
+    return live.span().start() >= floorMillis
+        ? live.rowCount()
+        : IntStream.range(0, live.rowCount())
+            .filter(row -> live.times().get(row) >= floorMillis)
+            .count();
+  }
+
+  /** A seal may bring chunks that retention hides at once, and drops in its next round. */
+  private static long rowsBefore(long floorMillis, Timeline timeline) {
+    return timeline
+        .overlapping(List.of(new Interval(Interval.ETERNITY.start(), floorMillis)))
+        .stream()
+        .map(PublishedSegment::summary)
+        .filter(summary -> summary.interval().end() <= floorMillis)
+        .mapToLong(SegmentSummary::rows)
+        .sum();
   }
 
   private static Status.Partition partition(
@@ -184,6 +229,7 @@ record StatusReader(Services services) {
 
   /** The latest of all partitions, newest first. */
   private static List<Status.Reject> rejects(Progress progress) {
+    boolean seesRecords = Caller.current().role() == Caller.Role.ADMIN;
     List<Status.Reject> rejects = new ArrayList<>();
     for (StreamState stream : progress.datasource().streams().values()) {
       for (Ledger.Reject reject : Lists.reverse(progress.ledger(stream).rejects())) {
@@ -192,8 +238,8 @@ record StatusReader(Services services) {
                 stream.id().partition(),
                 reject.offset(),
                 Timestamps.format(reject.readMillis()),
-                reject.reason(),
-                reject.excerpt()));
+                seesRecords ? reject.reason() : null,
+                seesRecords ? reject.excerpt() : null));
       }
     }
     return rejects.stream()

@@ -1,8 +1,11 @@
 package dev.henge.server.ingestion;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.catalog.Catalog;
 import dev.henge.catalog.Change;
 import dev.henge.catalog.Datasource;
 import dev.henge.catalog.Reading;
+import dev.henge.catalog.Supervisors;
 import dev.henge.coordination.CatalogClient;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
@@ -13,6 +16,7 @@ import dev.henge.server.api.Services;
 import dev.henge.spec.SupervisorSpec;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,7 +24,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Druid's supervisor endpoints. A datasource's supervisor has the datasource's name. */
+/** Druid's supervisor endpoints. A datasource has one supervisor, found by its id or that name. */
 public final class SupervisorApi implements Feature {
   private static final String ALL = "/druid/indexer/v1/supervisor";
   private static final String ONE = ALL + "/{name}";
@@ -47,10 +51,7 @@ public final class SupervisorApi implements Feature {
     routes.post(ALL + "/terminateAll", Feature.json(request -> setAll(Reading.Mode.TERMINATED)));
     routes.get(ONE, Feature.json(request -> SupervisorReplies.spec(supervised(request))));
     routes.get(ONE + "/history", Feature.json(this::history));
-    routes.get(
-        ONE + "/status",
-        Feature.json(
-            request -> SupervisorReplies.status(statuses.read(supervised(request).name()))));
+    routes.get(ONE + "/status", Feature.json(this::status));
     routes.get(ONE + "/health", Feature.json(this::health));
     routes.post(ONE + "/suspend", Feature.json(request -> turn(request, Reading.Mode.SUSPENDED)));
     routes.post(ONE + "/resume", Feature.json(request -> turn(request, Reading.Mode.RUNNING)));
@@ -61,9 +62,22 @@ public final class SupervisorApi implements Feature {
   }
 
   private Object post(Context request) {
-    SupervisorSpec spec = SupervisorSpec.parse(Json.parse(request.bodyAsBytes()));
+    SupervisorSpec spec = SupervisorSpec.parseSubmitted(Json.parse(request.bodyAsBytes()));
+    requireNoConflict(catalog.latest().datasources().values(), spec);
     lifecycle.post(spec);
     return SupervisorReplies.accepted(spec);
+  }
+
+  /** A second supervisor must not take over the first one's datasource or id. */
+  static void requireNoConflict(Collection<Datasource> datasources, SupervisorSpec spec) {
+    Datasource taken = Supervisors.conflict(datasources, spec).orElse(null);
+    if (taken != null) {
+      throw new HengeException(
+          ErrorCode.CONFLICT,
+          "The supervisor %s feeds the datasource %s, and Henge pairs one supervisor with one datasource. To change it, post a spec with that id and that dataSource. To replace it, terminate it first."
+              .formatted(
+                  HengeException.quote(taken.spec().id()), HengeException.quote(taken.name())));
+    }
   }
 
   private Object list(Context request) {
@@ -71,24 +85,32 @@ public final class SupervisorApi implements Feature {
     boolean hasState = Boolean.parseBoolean(request.queryParam("state"));
     return supervised()
         .map(
-            datasource ->
-                isFull || hasState
-                    ? SupervisorReplies.summary(
-                        statuses.glance(datasource), isFull ? datasource : null)
-                    : datasource.name())
+            datasource -> isFull || hasState ? summary(datasource, isFull) : datasource.spec().id())
         .toList();
+  }
+
+  private ObjectNode summary(Datasource datasource, boolean withSpec) {
+    ObjectNode summary =
+        SupervisorReplies.summary(datasource.spec().id(), statuses.glance(datasource));
+    return withSpec ? summary.set("spec", SupervisorReplies.spec(datasource)) : summary;
+  }
+
+  private Object status(Context request) {
+    Datasource datasource = supervised(request);
+    return SupervisorReplies.status(datasource.spec().id(), statuses.read(datasource.name()));
   }
 
   private Object histories() {
     Map<String, Object> all = new TreeMap<>();
     catalog.current().datasources().values().stream()
         .filter(datasource -> !datasource.specs().isEmpty())
-        .forEach(datasource -> all.put(datasource.name(), SupervisorReplies.history(datasource)));
+        .forEach(
+            datasource -> all.put(datasource.spec().id(), SupervisorReplies.history(datasource)));
     return all;
   }
 
   private Object history(Context request) {
-    return SupervisorReplies.history(catalog.current().require(request.pathParam("name")));
+    return SupervisorReplies.history(named(request));
   }
 
   private Object health(Context request) {
@@ -117,9 +139,9 @@ public final class SupervisorApi implements Feature {
   }
 
   private Object terminate(Context request) {
-    String name = supervised(request).name();
-    lifecycle.setMode(name, Reading.Mode.TERMINATED);
-    return Map.of("id", name);
+    Datasource datasource = supervised(request);
+    lifecycle.setMode(datasource.name(), Reading.Mode.TERMINATED);
+    return Map.of("id", datasource.spec().id());
   }
 
   private Object resetOffsets(Context request) {
@@ -128,9 +150,9 @@ public final class SupervisorApi implements Feature {
   }
 
   private Object move(Context request, Function<Datasource, List<Change.Position>> targets) {
-    String name = supervised(request).name();
-    lifecycle.move(name, targets);
-    return Map.of("id", name);
+    Datasource datasource = supervised(request);
+    lifecycle.move(datasource.name(), targets);
+    return Map.of("id", datasource.spec().id());
   }
 
   private Stream<Datasource> supervised() {
@@ -138,8 +160,15 @@ public final class SupervisorApi implements Feature {
         .filter(datasource -> datasource.reading().mode() != Reading.Mode.TERMINATED);
   }
 
+  private Datasource named(Context request) {
+    String name = request.pathParam("name");
+    Catalog state = catalog.current();
+    return Supervisors.find(state.datasources().values(), name)
+        .orElseGet(() -> state.require(name));
+  }
+
   private Datasource supervised(Context request) {
-    Datasource datasource = catalog.current().require(request.pathParam("name"));
+    Datasource datasource = named(request);
     if (datasource.reading().mode() == Reading.Mode.TERMINATED) {
       throw new HengeException(
           ErrorCode.NOT_FOUND,

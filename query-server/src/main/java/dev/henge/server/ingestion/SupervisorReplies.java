@@ -11,21 +11,20 @@ import dev.henge.time.Timestamps;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Specs and statuses in the shapes that Druid gives them. */
 final class SupervisorReplies {
   private SupervisorReplies() {}
 
   static ObjectNode accepted(SupervisorSpec spec) {
-    ObjectNode reply = Json.MAPPER.createObjectNode().put("id", spec.schema().datasource());
+    ObjectNode reply = Json.MAPPER.createObjectNode().put("id", spec.id());
     return spec.ignored().isEmpty() ? reply : reply.putPOJO("ignored", spec.ignored());
   }
 
   static ObjectNode spec(Datasource datasource) {
     return datasource
         .spec()
-        .toJson()
+        .toSubmittedJson()
         .put("suspended", datasource.reading().mode() == Reading.Mode.SUSPENDED);
   }
 
@@ -35,27 +34,25 @@ final class SupervisorReplies {
         .map(
             version ->
                 Map.<String, Object>of(
-                    "spec", version.spec().toJson(),
+                    "spec", version.spec().toSubmittedJson(),
                     "version", Timestamps.format(version.postedMillis())))
         .toList();
   }
 
-  static ObjectNode summary(Status status, @Nullable Datasource withSpec) {
-    ObjectNode summary = state(status, Json.MAPPER.createObjectNode().put("id", status.name()));
-    return withSpec == null ? summary : summary.set("spec", spec(withSpec));
+  static ObjectNode summary(String id, Status status) {
+    return state(status, Json.MAPPER.createObjectNode().put("id", id));
   }
 
-  static ObjectNode status(Status status) {
+  static ObjectNode status(String id, Status status) {
     String now = Timestamps.format(System.currentTimeMillis());
-    ObjectNode reply =
-        Json.MAPPER.createObjectNode().put("id", status.name()).put("generationTime", now);
+    ObjectNode reply = Json.MAPPER.createObjectNode().put("id", id).put("generationTime", now);
     ObjectNode payload =
         state(status, reply.putObject("payload"))
             .put("stream", status.topic())
             .put("partitions", status.partitions().size())
             .put("aggregateLag", status.lag().records())
             .put("offsetsLastUpdated", now);
-    ObjectNode task = Json.MAPPER.createObjectNode().put("id", status.name()).put("type", "ACTIVE");
+    ObjectNode task = Json.MAPPER.createObjectNode().put("id", id).put("type", "ACTIVE");
     for (Status.Partition partition : status.partitions()) {
       String key = Integer.toString(partition.partition());
       payload.withObjectProperty("latestOffsets").put(key, partition.latestOffset());
@@ -76,11 +73,11 @@ final class SupervisorReplies {
   }
 
   private static ObjectNode state(Status status, ObjectNode into) {
-    String state = status.problems().isEmpty() ? status.state().name() : "UNHEALTHY_SUPERVISOR";
+    String state = status.healthy() ? status.state().name() : "UNHEALTHY_SUPERVISOR";
     return into.put("dataSource", status.name())
         .put("state", state)
         .put("detailedState", state)
-        .put("healthy", status.problems().isEmpty())
+        .put("healthy", status.healthy())
         .put("suspended", status.state() == Status.State.SUSPENDED);
   }
 }

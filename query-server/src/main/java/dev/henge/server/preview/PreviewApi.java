@@ -102,7 +102,8 @@ public final class PreviewApi implements Feature {
     JsonField root = JsonField.root(body).require();
     JsonField parts = root.get("spec").isPresent() ? root.get("spec") : root;
     JsonField io = parts.get("ioConfig").isPresent() ? parts.get("ioConfig") : parts;
-    SupervisorSpec posted = parts.get("dataSchema").isPresent() ? SupervisorSpec.parse(body) : null;
+    SupervisorSpec posted =
+        parts.get("dataSchema").isPresent() ? SupervisorSpec.parseSubmitted(body) : null;
     InputTopics.InputTopic topic = require(SupervisorSpec.topicName(io.get("topic")));
     services.decoders().check(InputSpec.parse(io, new ArrayList<>()));
     JsonField named = root.get("dataSource");

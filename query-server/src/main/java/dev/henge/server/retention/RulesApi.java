@@ -6,50 +6,36 @@ import com.google.common.base.Strings;
 import dev.henge.catalog.Catalog;
 import dev.henge.catalog.CatalogRecord;
 import dev.henge.catalog.Datasource;
-import dev.henge.catalog.PublishedSegment;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
-import dev.henge.segment.SegmentSummary;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.Services;
+import dev.henge.server.data.DataGatherer;
 import dev.henge.server.security.Access;
 import dev.henge.server.security.Caller;
 import dev.henge.spec.DataSchema;
+import dev.henge.time.Deadline;
 import dev.henge.time.Interval;
 import dev.henge.time.Timestamps;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** Druid's endpoints for rules, and a dry run. */
 record RulesApi(Services services) {
   private static final String RULES = "/druid/coordinator/v1/rules";
   private static final String DRY_RUN = "dryRun";
+  private static final Duration LIVE_ROWS_TIMEOUT = Duration.ofSeconds(10);
   private static final int MAX_HEADER_CHARACTERS = 1_000;
 
-  /**
-   * What posted rules drop of one datasource at once.
-   *
-   * @param floor events before this time are counted as expired
-   */
-  private record Effect(
-      String datasource,
-      int segments,
-      long rows,
-      long bytes,
-      @Nullable String interval,
-      int segmentsKept,
-      @Nullable String floor,
-      List<String> edits) {}
-
-  private record Reply(boolean dryRun, List<Effect> dropped) {}
+  private record Reply(boolean dryRun, List<DroppedData> dropped) {}
 
   void route(RoutesConfig routes) {
     routes.get(RULES, Feature.json(request -> all()));
@@ -107,15 +93,46 @@ record RulesApi(Services services) {
     Catalog before = services.catalog().latest();
     CatalogRecord record =
         CatalogRecord.of(new RulePolicies(before).setting(name, rules, author(request), now));
-    Catalog after = isDryRun ? before.apply(record) : services.catalog().append(record);
-    List<Effect> effects = new ArrayList<>();
-    for (Datasource datasource : after.datasources().values()) {
+    Catalog planned = before.apply(record);
+    // Measured first, since another server may enforce the rules as soon as they are posted.
+    Map<String, DroppedData> measured = new TreeMap<>();
+    Deadline deadline = Deadline.after(LIVE_ROWS_TIMEOUT);
+    for (Datasource datasource : planned.datasources().values()) {
       if (name.equals(RulePolicies.DEFAULTS) || name.equals(datasource.name())) {
-        Verdict verdict = Verdict.of(after, datasource, now);
-        effects.add(effect(verdict, isDryRun ? List.of() : new Enforcer(services).apply(verdict)));
+        measured.put(datasource.name(), measure(planned, datasource, now, deadline, isDryRun));
       }
     }
-    return new Reply(isDryRun, effects);
+    if (isDryRun) {
+      return new Reply(true, List.copyOf(measured.values()));
+    }
+    Catalog after = services.catalog().append(record);
+    List<DroppedData> effects = new ArrayList<>();
+    for (DroppedData dropped : measured.values()) {
+      Datasource datasource = after.find(dropped.datasource());
+      if (datasource != null) {
+        effects.add(dropped.by(new Enforcer(services).apply(Verdict.of(after, datasource, now))));
+      }
+    }
+    return new Reply(false, effects);
+  }
+
+  /** A dry run fails without the live rows, but rules can be set while ingestion is down. */
+  private DroppedData measure(
+      Catalog planned, Datasource datasource, long nowMillis, Deadline deadline, boolean isDryRun) {
+    if (!new RulePolicies(planned).effective(datasource.name()).mayDrop()) {
+      return DroppedData.of(Verdict.of(planned, datasource, nowMillis), List.of());
+    }
+    try {
+      DataGatherer.Pinned pinned = services.data().pin(datasource.name(), deadline);
+      return DroppedData.of(
+          Verdict.of(planned, pinned.datasource(), nowMillis),
+          pinned.live().values().stream().flatMap(rows -> rows.tables().stream()).toList());
+    } catch (HengeException e) {
+      if (isDryRun) {
+        throw e;
+      }
+      return DroppedData.of(Verdict.of(planned, datasource, nowMillis), null);
+    }
   }
 
   /** A misspelt dry run must not be taken for the real thing. */
@@ -144,23 +161,5 @@ record RulesApi(Services services) {
 
   private static String header(Context request, String name) {
     return Ascii.truncate(Strings.nullToEmpty(request.header(name)), MAX_HEADER_CHARACTERS, "...");
-  }
-
-  private static Effect effect(Verdict verdict, List<String> edits) {
-    List<SegmentSummary> dropped =
-        verdict.dropped().stream().map(PublishedSegment::summary).toList();
-    Interval hull =
-        dropped.stream().map(SegmentSummary::interval).reduce(Interval.EMPTY, Interval::hull);
-    return new Effect(
-        verdict.datasource().name(),
-        dropped.size(),
-        dropped.stream().mapToLong(SegmentSummary::rows).sum(),
-        dropped.stream().mapToLong(SegmentSummary::bytes).sum(),
-        hull.isEmpty() ? null : hull.toString(),
-        verdict.datasource().timeline().segments().size() - dropped.size(),
-        verdict.floorMillis() == Interval.ETERNITY.start()
-            ? null
-            : Timestamps.format(verdict.floorMillis()),
-        edits);
   }
 }

@@ -15,16 +15,22 @@ import java.util.function.Predicate;
  * What rules make of a datasource at one moment.
  *
  * @param dropped leaves out the segments that an open edit holds, whose turn comes after it
+ * @param isDropped tests a time chunk
  */
 record Verdict(
-    Datasource datasource, long nowMillis, List<PublishedSegment> dropped, long floorMillis) {
+    Datasource datasource,
+    long nowMillis,
+    List<PublishedSegment> dropped,
+    long floorMillis,
+    Predicate<Interval> isDropped) {
   /** So that a record of file names stays well within Kafka's limit. */
   static final int FILES_PER_RECORD = 4_000;
 
   static Verdict of(Catalog catalog, Datasource datasource, long nowMillis) {
     Rules rules = new RulePolicies(catalog).effective(datasource.name());
     if (!rules.mayDrop() || datasource.contents().schemas().isEmpty()) {
-      return new Verdict(datasource, nowMillis, List.of(), Interval.ETERNITY.start());
+      return new Verdict(
+          datasource, nowMillis, List.of(), Interval.ETERNITY.start(), chunk -> false);
     }
     long floor = rules.floor(datasource.schema().segmentGranularity(), nowMillis);
     // A compacted segment may span chunks that several rules drop between them.
@@ -37,7 +43,8 @@ record Verdict(
             .filter(segment -> isDropped.test(segment.id().interval()))
             .filter(segment -> !held.contains(segment.file()))
             .toList(),
-        floor);
+        floor,
+        isDropped);
   }
 
   /** The records that carry it out, which are none if it changes nothing. */

@@ -361,7 +361,7 @@ components:
         outcome: {type: string, enum: [stored, filtered, empty, rejected, expired]}
         rows: {type: array, items: {type: object}}
         error: {type: string, description: "Why it was rejected"}
-    State: {type: string, enum: [PENDING, RUNNING, STOPPING, SUSPENDED, TERMINATED], description: "PENDING waits for its topic to exist"}
+    State: {type: string, enum: [PENDING, RUNNING, FAILED, STOPPING, SUSPENDED, TERMINATED], description: "PENDING waits for its topic to exist, and FAILED for an operator"}
     DatasourceEntry:
       type: object
       properties:
@@ -379,7 +379,8 @@ components:
         topic: {type: [string, "null"], description: "Null if it only holds loaded files"}
         specVersion: {type: integer}
         state: {$ref: "#/components/schemas/State"}
-        problems: {type: array, items: {type: string}, description: "What keeps it from reading or answering now"}
+        healthy: {type: boolean, description: "Whether nothing keeps it from reading or answering now"}
+        problems: {type: array, items: {type: string}, description: "Those faults, and signs that the spec does not fit the events"}
         losses: {type: array, items: {type: string}, description: "Offsets that were deleted unread, and deleted topics"}
         ledger: {$ref: "#/components/schemas/Ledger", description: "Of records"}
         events: {$ref: "#/components/schemas/Ledger", description: "Of the events in those records"}
@@ -414,8 +415,8 @@ components:
         partition: {type: integer}
         offset: {type: integer, format: int64}
         time: {type: string, format: date-time}
-        reason: {type: string}
-        excerpt: {type: string}
+        reason: {type: [string, "null"], description: "Null unless the caller is an admin"}
+        excerpt: {type: [string, "null"], description: "Null unless the caller is an admin"}
     Partition:
       type: object
       properties:

@@ -14,6 +14,7 @@ import { card, eventValue, notice, table } from "../core/widgets.js";
  * @property {string} name
  * @property {string | null} topic
  * @property {string} state
+ * @property {boolean} healthy
  * @property {string[]} problems
  * @property {string[]} losses
  * @property {Ledger} ledger
@@ -22,7 +23,7 @@ import { card, eventValue, notice, table } from "../core/widgets.js";
  * @property {number} liveRows
  * @property {number} rollupRatio
  * @property {string} deadLetterTopic
- * @property {{partition: number, offset: number, time: string, reason: string, excerpt: string}[]} recentRejects
+ * @property {{partition: number, offset: number, time: string, reason: string | null, excerpt: string | null}[]} recentRejects
  * @property {{partition: number, publishedOffset: number, readOffset: number, latestOffset: number, lag: Lag, ledger: Ledger}[]} partitions
  * @property {{warnings?: string[], chunks?: {interval: string, hotKeys: HotKey[]}[]}} skew
  */
@@ -121,8 +122,8 @@ export function rejectsCard({ recentRejects, deadLetterTopic, ledger }) {
             { title: "Read at (UTC)", class: "time", cell: ({ time }) => moment(Date.parse(time)) },
             { title: "Partition", class: "number", cell: ({ partition }) => partition },
             { title: "Offset", class: "number", cell: ({ offset }) => offset },
-            { title: "Reason", class: "prose", cell: ({ reason }) => eventValue(reason) },
-            { title: "Record", class: "raw", cell: ({ excerpt }) => eventValue(excerpt) },
+            { title: "Reason", class: "prose", cell: ({ reason }) => forAdmins(reason) },
+            { title: "Record", class: "raw", cell: ({ excerpt }) => forAdmins(excerpt) },
           ],
           recentRejects,
         )
@@ -130,13 +131,18 @@ export function rejectsCard({ recentRejects, deadLetterTopic, ledger }) {
   );
 }
 
+/** @param {string | null} text */
+function forAdmins(text) {
+  return text === null ? h("span", { class: "muted" }, "Shown to admins") : eventValue(text);
+}
+
 /** @param {Status} status */
-function lagTile({ lag, state, problems }) {
+function lagTile({ lag, state, healthy }) {
   if (lag.records) {
     return tile("Lag", duration(1000 * lag.seconds), `${counted(lag.records, "record")} to read`);
   }
   // A lag that could not be measured is reported as zero.
-  const isKnown = !problems.length && state !== "TERMINATED" && state !== "PENDING";
+  const isKnown = healthy && state !== "TERMINATED" && state !== "PENDING";
   return isKnown ? tile("Lag", "None", "Up to date") : tile("Lag", "–", "Not known");
 }
 

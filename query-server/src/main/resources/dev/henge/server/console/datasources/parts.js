@@ -11,6 +11,7 @@ export const SUPERVISORS = "druid/indexer/v1/supervisor";
 const STATES = {
   PENDING: ["Waiting for its topic", "warning"],
   RUNNING: ["Running", "good"],
+  FAILED: ["Failed", "bad"],
   STOPPING: ["Stopping", ""],
   SUSPENDED: ["Suspended", "warning"],
   TERMINATED: ["Not reading", ""],

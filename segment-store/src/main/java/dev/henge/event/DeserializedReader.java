@@ -84,7 +84,7 @@ final class DeserializedReader implements RecordReader {
 
   private static JsonNode tree(Object result) throws RejectedEventException {
     try {
-      return result instanceof JsonNode tree ? tree : Json.MAPPER.valueToTree(result);
+      return result instanceof JsonNode tree ? tree : Trees.MAPPER.valueToTree(result);
     } catch (IllegalArgumentException e) {
       throw new RejectedEventException(
           "The deserializer returned a %s, which Henge cannot read."

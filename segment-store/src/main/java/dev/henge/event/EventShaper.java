@@ -1,11 +1,16 @@
 package dev.henge.event;
 
+import dev.henge.aggregator.Aggregator;
+import dev.henge.aggregator.Fold;
 import dev.henge.column.Table;
+import dev.henge.column.ValueType;
 import dev.henge.expression.Expression;
 import dev.henge.filter.Filter;
 import dev.henge.spec.DataSchema;
+import dev.henge.spec.Dimension;
 import dev.henge.spec.Discovery;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +71,30 @@ final class EventShaper {
                         .getOrDefault(name, Expression.column(name))
                         .columns()
                         .contains(Table.TIME));
+    Set<String> texts = fieldsKeptAsText(schema);
+    stored.stream()
+        .filter(name -> !texts.contains(name) && !discovery.wants(name))
+        .forEach(name -> value(name).neverAsText());
+  }
+
+  /** The fields that a text column or a time pattern takes, or that a transform may pass on. */
+  private static Set<String> fieldsKeptAsText(DataSchema schema) {
+    Set<String> names = new HashSet<>();
+    if (schema.timestamp().pattern() != null) {
+      names.add(schema.timestamp().column());
+    }
+    for (Dimension dimension : schema.listedDimensions()) {
+      if (dimension.type() == ValueType.STRING) {
+        names.add(dimension.name());
+      }
+    }
+    for (Aggregator metric : schema.metrics()) {
+      if (metric.fold() instanceof Fold.Edge edge && edge.type() == ValueType.STRING) {
+        names.addAll(edge.input().columns());
+      }
+    }
+    schema.transforms().transforms().values().forEach(formula -> names.addAll(formula.columns()));
+    return names;
   }
 
   /** A field as everything but a transform sees it. */

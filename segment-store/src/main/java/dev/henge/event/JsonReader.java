@@ -4,12 +4,10 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectReader;
 import dev.henge.json.Json;
 import dev.henge.spec.InputFormat;
 import dev.henge.spec.InputFormat.JsonObjects.Salvage;
+import dev.henge.text.Utf8;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -27,9 +25,6 @@ final class JsonReader implements RecordReader {
           .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
           .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
           .build();
-
-  private static final ObjectReader TREES =
-      Json.MAPPER.readerFor(JsonNode.class).without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private final InputFormat.JsonObjects format;
   private final Place root;
@@ -152,7 +147,7 @@ final class JsonReader implements RecordReader {
     }
     Value target = place.target();
     if (place.needsTree() || (place.wantsWhole() && token.isStructStart())) {
-      place.accept(TREES.readValue(json));
+      place.accept(Trees.read(json));
     } else if (target == null) {
       readInside(json, token, place);
     } else if (token == JsonToken.START_ARRAY) {
@@ -184,15 +179,23 @@ final class JsonReader implements RecordReader {
 
   private static void readSingle(JsonParser json, JsonToken token, Value value) throws IOException {
     switch (token) {
-      case VALUE_STRING -> readText(json, value);
+      case VALUE_STRING -> copyText(json, value.setText());
       case VALUE_NUMBER_INT -> {
         if (json.getNumberType() == JsonParser.NumberType.BIG_INTEGER) {
-          readText(json, value);
+          copyText(json, value.setText());
         } else {
           value.set(Value.Kind.LONG, json.getLongValue());
+          if (Trees.isNegativeZero(json)) {
+            copyText(json, value.setWritten());
+          }
         }
       }
-      case VALUE_NUMBER_FLOAT -> value.setDouble(json.getDoubleValue(), null);
+      case VALUE_NUMBER_FLOAT -> {
+        value.setDouble(json.getDoubleValue(), null);
+        if (value.mayBeText()) {
+          copyText(json, value.setWritten());
+        }
+      }
       case VALUE_TRUE -> value.set(Value.Kind.BOOLEAN, 1);
       case VALUE_FALSE -> value.set(Value.Kind.BOOLEAN, 0);
       case VALUE_NULL -> value.setNull();
@@ -203,8 +206,8 @@ final class JsonReader implements RecordReader {
     }
   }
 
-  private static void readText(JsonParser json, Value value) throws IOException {
-    value.setText().set(json.getTextCharacters(), json.getTextOffset(), json.getTextLength());
+  private static void copyText(JsonParser json, Utf8 target) throws IOException {
+    target.set(json.getTextCharacters(), json.getTextOffset(), json.getTextLength());
   }
 
   /** The bytes that the parser is to read next. */

@@ -9,6 +9,7 @@ import com.jayway.jsonpath.spi.json.JacksonJsonNodeJsonProvider;
 import com.jayway.jsonpath.spi.mapper.JacksonMappingProvider;
 import dev.henge.json.Json;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A JsonPath with wildcards, filters or functions, and the value that takes its answer. */
 record PathQuery(JsonPath path, Value target) {
@@ -17,7 +18,7 @@ record PathQuery(JsonPath path, Value target) {
 
   private static final Configuration ON_TREES =
       Configuration.builder()
-          .jsonProvider(new JacksonJsonNodeJsonProvider(Json.MAPPER))
+          .jsonProvider(new SpellingProvider())
           .mappingProvider(new JacksonMappingProvider(Json.MAPPER))
           .options(Option.SUPPRESS_EXCEPTIONS)
           .build();
@@ -30,13 +31,19 @@ record PathQuery(JsonPath path, Value target) {
     try {
       Object found = node.isContainerNode() ? path.read(node, ON_TREES) : null;
       if (found != null) {
-        Trees.set(target, found instanceof JsonNode tree ? tree : Json.MAPPER.valueToTree(found));
+        Trees.set(target, tree(found));
       }
     } catch (JsonPathException e) {
       target.setNull(); // such as the sum of no numbers
     } catch (RuntimeException e) {
       target.setFault("something that its path cannot be applied to");
     }
+  }
+
+  private static JsonNode tree(@Nullable Object found) {
+    return found instanceof WrittenNumber number
+        ? number.node
+        : found instanceof JsonNode tree ? tree : Trees.MAPPER.valueToTree(found);
   }
 
   /**
@@ -52,5 +59,63 @@ record PathQuery(JsonPath path, Value target) {
       weight += weight(node.get(i), pathLength + 4, depth + 1);
     }
     return weight;
+  }
+
+  /** The library turns a number's node into a {@link Number} and back, and would respell it. */
+  private static final class SpellingProvider extends JacksonJsonNodeJsonProvider {
+    SpellingProvider() {
+      super(Trees.MAPPER);
+    }
+
+    @Override
+    public @Nullable Object unwrap(@Nullable Object value) {
+      return value instanceof WrittenNumberNode node
+          ? new WrittenNumber(node)
+          : super.unwrap(value);
+    }
+
+    @Override
+    public void setArrayIndex(Object array, int index, @Nullable Object value) {
+      super.setArrayIndex(array, index, tree(value));
+    }
+
+    @Override
+    public void setProperty(Object object, Object key, @Nullable Object value) {
+      super.setProperty(object, key, tree(value));
+    }
+  }
+
+  private static final class WrittenNumber extends Number {
+    final WrittenNumberNode node;
+
+    WrittenNumber(WrittenNumberNode node) {
+      this.node = node;
+    }
+
+    @Override
+    public int intValue() {
+      return node.intValue();
+    }
+
+    @Override
+    public long longValue() {
+      return node.longValue();
+    }
+
+    @Override
+    public float floatValue() {
+      return (float) node.doubleValue();
+    }
+
+    @Override
+    public double doubleValue() {
+      return node.doubleValue();
+    }
+
+    /** Filters compare the number that this spells. */
+    @Override
+    public String toString() {
+      return node.number().asText();
+    }
   }
 }

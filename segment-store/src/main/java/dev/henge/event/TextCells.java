@@ -64,13 +64,19 @@ final class TextCells {
       return;
     }
     long whole = value.plainLong();
+    double plain = whole != Numerals.NOT_PLAIN ? Double.NaN : Numerals.plainDouble(value.text());
     if (whole != Numerals.NOT_PLAIN) {
       value.set(Value.Kind.LONG, whole);
+    } else if (!Double.isNaN(plain)) {
+      value.setDouble(plain, null);
     } else {
       BigDecimal number = Numerals.parse(value.text().toString());
       if (number != null) {
         value.setDecimal(number);
       }
+    }
+    if (value.kind() == Value.Kind.LONG || value.kind() == Value.Kind.DOUBLE) {
+      value.setWritten();
     }
   }
 

@@ -1,22 +1,75 @@
 package dev.henge.event;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.FloatNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.POJONode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.henge.event.Value.Detail;
 import dev.henge.event.Value.Kind;
 import dev.henge.json.Json;
+import java.io.IOException;
 
 /** Converts between values and Jackson's trees, for what cannot be read as the bytes go by. */
-final class Trees {
+public final class Trees {
+  /** Makes trees of objects, and leaves a decimal its trailing zeros. */
+  static final ObjectMapper MAPPER =
+      Json.MAPPER.copy().configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
+
   private Trees() {}
+
+  /** Reads the value at whose start a parser stands. Its numbers keep their spelling. */
+  public static JsonNode read(JsonParser json) throws IOException {
+    JsonNodeFactory nodes = MAPPER.getNodeFactory();
+    return switch (json.currentToken()) {
+      case START_OBJECT -> {
+        ObjectNode object = nodes.objectNode();
+        while (json.nextToken() == JsonToken.FIELD_NAME) {
+          String name = json.currentName();
+          json.nextToken();
+          object.set(name, read(json));
+        }
+        yield object;
+      }
+      case START_ARRAY -> {
+        ArrayNode array = nodes.arrayNode();
+        while (json.nextToken() != JsonToken.END_ARRAY) {
+          array.add(read(json));
+        }
+        yield array;
+      }
+      case VALUE_NUMBER_INT ->
+          switch (json.getNumberType()) {
+            case BIG_INTEGER -> nodes.numberNode(json.getBigIntegerValue());
+            case LONG -> nodes.numberNode(json.getLongValue());
+            default ->
+                isNegativeZero(json)
+                    ? new WrittenNumberNode(nodes.numberNode(0), json.getText())
+                    : nodes.numberNode(json.getIntValue());
+          };
+      case VALUE_NUMBER_FLOAT ->
+          new WrittenNumberNode(nodes.numberNode(json.getDoubleValue()), json.getText());
+      case VALUE_STRING -> nodes.textNode(json.getText());
+      case VALUE_TRUE, VALUE_FALSE -> nodes.booleanNode(json.getBooleanValue());
+      default -> nodes.nullNode();
+    };
+  }
+
+  /** The only whole number in JSON that a long does not spell as it was written. */
+  static boolean isNegativeZero(JsonParser json) throws IOException {
+    return json.getLongValue() == 0 && json.getTextLength() > 1;
+  }
 
   /** A list that holds more than plain values is nested as a whole. */
   static void set(Value value, JsonNode node) {
@@ -27,6 +80,9 @@ final class Trees {
       value.set(Kind.NESTED, 0, new Detail.Tree(node));
     } else if (node instanceof POJONode held && held.getPojo() instanceof String fault) {
       value.setFault(fault);
+    } else if (node instanceof WrittenNumberNode written) {
+      set(value, written.number());
+      value.setWritten().set(written.asText());
     } else if (node.isNull() || node.isMissingNode()) {
       value.setNull();
     } else if (node.isBoolean()) {
@@ -43,6 +99,11 @@ final class Trees {
   }
 
   static JsonNode of(Value value) {
+    JsonNode node = withoutSpelling(value);
+    return value.isWritten() ? new WrittenNumberNode(node, value.text().toString()) : node;
+  }
+
+  private static JsonNode withoutSpelling(Value value) {
     Detail detail = value.detail();
     return switch (value.kind()) {
       case NULL -> NullNode.getInstance();

@@ -74,6 +74,11 @@ public final class Value {
   private long cell;
   private int size;
 
+  /** Whether this is a number, and {@link #text} holds it as it was written. */
+  private boolean isWritten;
+
+  private boolean mayBeText = true;
+
   Value(String field) {
     this.field = field;
   }
@@ -111,8 +116,11 @@ public final class Value {
     };
   }
 
-  /** A single value other than null, as text. */
+  /** A single value other than null, as text. A number is spelled as it was written. */
   public Utf8 asText() throws RejectedEventException {
+    if (isWritten) {
+      return text;
+    }
     return switch (kind) {
       case TEXT -> text;
       case LONG ->
@@ -125,7 +133,21 @@ public final class Value {
     };
   }
 
+  /**
+   * The same, but a number is spelled as Java prints it. Stored sketches and Druid's hash that
+   * text, so it must not change.
+   */
+  public Utf8 asSketchItem(Utf8 buffer) throws RejectedEventException {
+    return kind == Kind.DOUBLE
+        ? buffer.set(printed())
+        : kind == Kind.LONG && isWritten ? buffer.set(cell) : asText();
+  }
+
   private String spelling() {
+    return isWritten ? text.toString() : Numerals.withoutExponent(printed());
+  }
+
+  private String printed() {
     double number = Double.longBitsToDouble(cell);
     return detail instanceof Detail.Exact exact
         ? exact.number.toPlainString()
@@ -149,8 +171,11 @@ public final class Value {
 
   /** A number that is not blank, exactly. */
   BigDecimal asDecimal(String wanted) throws RejectedEventException {
+    // A double that was printed with 17 digits, such as 0.29999999999999999, means the shorter one.
     BigDecimal value =
-        kind == Kind.LIST || kind == Kind.NESTED ? null : Numerals.parse(asText().toString());
+        kind == Kind.LIST || kind == Kind.NESTED
+            ? null
+            : Numerals.parse(kind == Kind.DOUBLE ? printed() : asText().toString());
     if (value == null) {
       throw unreadable(wanted);
     }
@@ -240,6 +265,26 @@ public final class Value {
     cell = newCell;
     detail = newDetail;
     size = 0;
+    isWritten = false;
+  }
+
+  /** Whether any column takes this field as text. If not, readers need not keep its spelling. */
+  boolean mayBeText() {
+    return mayBeText;
+  }
+
+  void neverAsText() {
+    mayBeText = false;
+  }
+
+  boolean isWritten() {
+    return isWritten;
+  }
+
+  /** Returns the buffer for the text that this number was written as. It is not emptied. */
+  Utf8 setWritten() {
+    isWritten = true;
+    return text;
   }
 
   void setNull() {
@@ -294,7 +339,8 @@ public final class Value {
 
   void copy(Value other) {
     set(other.kind, other.cell, other.detail);
-    if (kind == Kind.TEXT) {
+    isWritten = other.isWritten;
+    if (kind == Kind.TEXT || isWritten) {
       text.set(other.text.bytes(), 0, other.text.length());
     }
     for (int i = 0; other.kind == Kind.LIST && i < other.size; i++) {

@@ -11,6 +11,7 @@ import dev.henge.event.Value;
 import dev.henge.sketch.ItemHasher;
 import dev.henge.sketch.ItemSink;
 import dev.henge.sketch.SketchType;
+import dev.henge.text.Utf8;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 
 /**
@@ -31,6 +32,7 @@ final class LiveSketch implements LiveMetric {
   private final Lane links;
 
   private final LongArrayList prepared = new LongArrayList();
+  private final Utf8 text = new Utf8();
 
   LiveSketch(SketchType type, int input, Storage storage) {
     this.type = type;
@@ -69,7 +71,7 @@ final class LiveSketch implements LiveMetric {
     if (!isListed && value.kind() == Value.Kind.DOUBLE) {
       return hasher.ofDouble(Double.longBitsToDouble(value.asCell(ValueType.DOUBLE)));
     }
-    return hasher.ofText(value.asText());
+    return hasher.ofText(value.asSketchItem(text));
   }
 
   @Override

@@ -15,6 +15,8 @@ public final class Numerals {
   /** So many digits, and the powers of ten up to as many, are exact in a double. */
   private static final int EXACT_DIGITS = 15;
 
+  private static final int MAX_PLAIN_EXPONENT = 20;
+
   private static final BigDecimal MIN_LONG = BigDecimal.valueOf(Long.MIN_VALUE);
   private static final BigDecimal MAX_LONG = BigDecimal.valueOf(Long.MAX_VALUE);
 
@@ -68,6 +70,19 @@ public final class Numerals {
       }
     }
     return (double) (first == 0 ? digits : -digits) / Math.max(1, divisor);
+  }
+
+  /**
+   * Rewrites what Java prints for a double or a float, such as {@code 1.0E-5}, without its
+   * exponent, unless that takes over twenty zeros.
+   */
+  public static String withoutExponent(String printed) {
+    int mark = printed.indexOf('E');
+    if (mark < 0 || Math.abs(Integer.parseInt(printed.substring(mark + 1))) > MAX_PLAIN_EXPONENT) {
+      return printed;
+    }
+    BigDecimal number = new BigDecimal(printed).stripTrailingZeros();
+    return number.setScale(Math.max(1, number.scale())).toPlainString();
   }
 
   public static boolean isLong(BigDecimal value) {

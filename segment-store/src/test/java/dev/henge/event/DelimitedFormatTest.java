@@ -70,7 +70,7 @@ class DelimitedFormatTest {
     assertThat(
             EventSampler.of(
                 () -> "-7,1.50,007,1e3,1-2,e".getBytes(UTF_8), input, SchemaSources.NONE))
-        .hasToString("[{\"a\":-7,\"b\":1.50,\"c\":\"007\",\"d\":1000,\"e\":\"1-2\",\"f\":\"e\"}]");
+        .hasToString("[{\"a\":-7,\"b\":1.50,\"c\":\"007\",\"d\":1e3,\"e\":\"1-2\",\"f\":\"e\"}]");
   }
 
   @Test

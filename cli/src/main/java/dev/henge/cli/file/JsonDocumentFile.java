@@ -8,8 +8,8 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.event.Trees;
 import dev.henge.inference.Survey;
 import dev.henge.json.Json;
 import dev.henge.spec.InputSpec;
@@ -25,13 +25,12 @@ record JsonDocumentFile(InputFile file) implements RecordFile {
   /** A record becomes a tree, so one that holds the whole file must not be read. */
   private static final int MAX_RECORD_TOKENS = 1_000_000;
 
-  private static final ObjectMapper MAPPER =
-      new ObjectMapper(
-          JsonFactory.builder()
-              .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
-              .streamReadConstraints(
-                  StreamReadConstraints.builder().maxNestingDepth(Json.MAX_NESTING).build())
-              .build());
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder()
+          .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxNestingDepth(Json.MAX_NESTING).build())
+          .build();
 
   private record Element(long line, JsonNode tree) implements RecordSink.Position {
     @Override
@@ -67,14 +66,14 @@ record JsonDocumentFile(InputFile file) implements RecordFile {
 
   private void read(Consumer<Element> action, long limit) throws IOException {
     try (InputStream stream = file.open();
-        JsonParser json = MAPPER.createParser(stream)) {
+        JsonParser json = FACTORY.createParser(stream)) {
       long count = 0;
       for (JsonToken token = json.nextToken();
           token != null && count < limit;
           token = json.nextToken()) {
         if (token != JsonToken.START_ARRAY && token != JsonToken.END_ARRAY) {
           long line = json.currentTokenLocation().getLineNr();
-          action.accept(new Element(line, MAPPER.readTree(new OneRecord(json, line))));
+          action.accept(new Element(line, Trees.read(new OneRecord(json, line))));
           count++;
         }
       }

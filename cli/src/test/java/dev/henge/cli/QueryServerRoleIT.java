@@ -47,7 +47,11 @@ class QueryServerRoleIT {
       assertThat(server.metric("henge_published_rows{datasource=\"remote\""))
           .containsExactly(1_000.0);
       assertThat(server.metric("henge_maintenance_leader")).containsExactly(0.0);
-      Http http = server.http();
+      Http http = server.awaitReady().http();
+      http.get("/druid/broker/v1/readiness").success();
+      http.get("/status/selfDiscovered").success();
+      assertThat(http.get("/status/selfDiscovered/status").success())
+          .hasToString("{\"selfDiscovered\":true}");
       http.send(http.request("/status").header("Authorization", "Bearer s3cret")).success();
       String log = server.command().errors();
       assertThat(Stream.of("Slow query", "groupBy", "DEBUG", "s3cret").filter(log::contains))
@@ -77,6 +81,9 @@ class QueryServerRoleIT {
     server.command().signal("TERM");
 
     Patience.await("readiness to end").until(() -> http.get("/status/ready").status() == 503);
+    assertThat(http.get("/druid/broker/v1/readiness").failure(503)).contains("stopping");
+    assertThat(http.get("/druid/broker/v1/loadstatus").success())
+        .hasToString("{\"inventoryInitialized\":false}");
     assertThat(waiting.get().failure(504)).contains("no instance of the application 'absent'");
     server.command().awaitExit();
     assertThat(new Datasource(shared, "unrun").supervise("terminate", "").status())

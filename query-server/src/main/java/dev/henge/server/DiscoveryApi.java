@@ -11,12 +11,8 @@ import dev.henge.spec.Dimension;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;
-import java.util.Map;
 
-/**
- * What Druid's clients ask before they query: the server's version, its readiness, and a
- * datasource's columns.
- */
+/** What Druid's clients ask before they query: the server's version and a datasource's columns. */
 record DiscoveryApi(CatalogClient catalog) {
   /** The release of Druid whose API Henge speaks. Clients choose their features by it. */
   private static final String DRUID_VERSION = "33.0.0";
@@ -29,11 +25,6 @@ record DiscoveryApi(CatalogClient catalog) {
 
   void route(RoutesConfig routes) {
     routes.get("/status", Feature.json(request -> status()), Access.READER);
-    // The server listens only once it has read the catalog.
-    routes.get(
-        "/druid/broker/v1/loadstatus",
-        Feature.json(request -> Map.of("inventoryInitialized", true)),
-        Access.ANYONE);
     routes.get(
         "/druid/v2/datasources",
         Feature.json(request -> Caller.current().visible(catalog.current()).datasources().keySet()),

@@ -18,6 +18,8 @@ import io.javalin.util.JavalinBindException;
 import io.javalin.util.JavalinException;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.eclipse.jetty.server.Connector;
@@ -129,17 +131,20 @@ public final class HttpServer implements AutoCloseable {
   private void routeProbes(RoutesConfig routes, CatalogClient catalog, BooleanSupplier isReady) {
     routes.get("/status/health", Feature.json(request -> isHealthy(catalog)), Access.ANYONE);
     routes.get(
-        "/status/ready",
-        Feature.json(
-            request -> {
-              if (isStopping || !isReady.getAsBoolean()) {
-                throw new HengeException(
-                    ErrorCode.UNAVAILABLE,
-                    isStopping ? "Henge is stopping." : "Henge is starting.");
-              }
-              return isHealthy(catalog);
-            }),
-        Access.ANYONE);
+        "/status/ready", Feature.json(request -> requireReady(catalog, isReady)), Access.ANYONE);
+    // Druid's probes, at which load balancers may already point.
+    for (String path : List.of("/druid/broker/v1/readiness", "/status/selfDiscovered")) {
+      routes.get(path, request -> requireReady(catalog, isReady), Access.ANYONE);
+    }
+    Map.of(
+            "/druid/broker/v1/loadstatus", "inventoryInitialized",
+            "/status/selfDiscovered/status", "selfDiscovered")
+        .forEach(
+            (path, field) ->
+                routes.get(
+                    path,
+                    Feature.json(request -> Map.of(field, !isStopping && isReady.getAsBoolean())),
+                    Access.ANYONE));
     // A client that keeps its connection would otherwise stay until it is cut.
     routes.before(
         request -> {
@@ -147,6 +152,14 @@ public final class HttpServer implements AutoCloseable {
             request.header("Connection", "close");
           }
         });
+  }
+
+  private boolean requireReady(CatalogClient catalog, BooleanSupplier isReady) {
+    if (isStopping || !isReady.getAsBoolean()) {
+      throw new HengeException(
+          ErrorCode.UNAVAILABLE, isStopping ? "Henge is stopping." : "Henge is starting.");
+    }
+    return isHealthy(catalog);
   }
 
   /** Fails once the catalog can no longer be followed. */

@@ -186,7 +186,7 @@ public final class QueryServer implements AutoCloseable {
             new AtlasApi(services));
     warmUp =
         new WarmUp(
-            sql::warmUp,
+            () -> Caller.SERVER.call(sql::warmUp),
             Duration.ofSeconds(options.settings.get(WarmUp.SECONDS)),
             options.cacheFolder.resolve("warm-up"));
     port =

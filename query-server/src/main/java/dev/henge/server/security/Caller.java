@@ -1,14 +1,16 @@
 package dev.henge.server.security;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.henge.catalog.Catalog;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import io.javalin.security.RouteRole;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
- * Whom a thread works for. It goes with the thread, not with the arguments, so that no route can
- * forget to pass it on; a route must therefore pin its data on the thread of its request.
+ * Whom a thread works for. A thread that names no caller may read nothing, so a route must pin its
+ * data on the thread of its request, and other work must run inside {@link #call}.
  *
  * @param datasources the names that it may read; a final {@code *} stands for any ending
  */
@@ -16,12 +18,12 @@ public record Caller(String name, Role role, List<String> datasources) {
   static final List<String> EVERY_DATASOURCE = List.of("*");
 
   /** Background work, and every request to a server that has no credentials. */
-  static final Caller SERVER = new Caller("", Role.ADMIN, EVERY_DATASOURCE);
+  public static final Caller SERVER = new Caller("", Role.ADMIN, EVERY_DATASOURCE);
 
   static final Caller STRANGER = new Caller("", Role.NONE, List.of());
   static final Caller MONITOR = new Caller("", Role.METRICS, List.of());
 
-  private static final ThreadLocal<Caller> CURRENT = ThreadLocal.withInitial(() -> SERVER);
+  private static final ThreadLocal<Caller> CURRENT = ThreadLocal.withInitial(() -> STRANGER);
 
   /** An admin may do all that the others may. */
   public enum Role {
@@ -35,7 +37,22 @@ public record Caller(String name, Role role, List<String> datasources) {
     return CURRENT.get();
   }
 
-  /** Lasts until the thread's next request, so that it also covers a reply that is streamed. */
+  /** Runs {@code work} for this caller, and then gives the thread back to its former one. */
+  public <T> T call(Supplier<T> work) {
+    Caller former = current();
+    takeThread();
+    try {
+      return work.get();
+    } finally {
+      former.takeThread();
+    }
+  }
+
+  @JsonIgnore
+  public boolean isAdmin() {
+    return role == Role.ADMIN;
+  }
+
   void takeThread() {
     CURRENT.set(this);
   }
@@ -75,6 +92,6 @@ public record Caller(String name, Role role, List<String> datasources) {
 
   /** Whether this caller may stop what {@code owner} has started. */
   public boolean mayCancel(Caller owner) {
-    return role == Role.ADMIN || equals(owner);
+    return isAdmin() || equals(owner);
   }
 }

@@ -39,6 +39,8 @@ public final class Guard {
     Tls.listen(config.jetty, settings, host, port);
     config.routes.before(this::identify);
     config.routes.beforeMatched(Guard::authorize);
+    // The thread goes back to a pool, whose other tasks must not run as this caller.
+    config.routes.after(request -> Caller.STRANGER.takeThread());
   }
 
   private void identify(Context request) {
@@ -57,7 +59,7 @@ public final class Guard {
   private static void authorize(Context request) {
     Caller caller = Caller.current();
     Set<RouteRole> openTo = request.routeRoles();
-    if (caller.role() == Caller.Role.ADMIN || openTo.stream().anyMatch(caller::has)) {
+    if (caller.isAdmin() || openTo.stream().anyMatch(caller::has)) {
       if (openTo.contains(Access.READER_OF_NAME)) {
         caller.requireRead(request.pathParam("name"));
       }

@@ -64,8 +64,8 @@ public final class SqlEngine implements AutoCloseable {
   }
 
   /** The statement is nobody's query, so it is neither admitted nor counted. */
-  public void warmUp() {
-    execute(WARM_UP, List.of(), SqlSettings.DEFAULTS, Deadline.after(Duration.ofMinutes(1)));
+  public SqlResult warmUp() {
+    return execute(WARM_UP, List.of(), SqlSettings.DEFAULTS, Deadline.after(Duration.ofMinutes(1)));
   }
 
   public SqlResult execute(String sql, List<Constant> parameters, SqlSettings settings) {

@@ -245,6 +245,10 @@ public final class RollupStore implements StateStore {
   }
 
   @Override
+  @SuppressWarnings("deprecation") // abstract before Kafka Streams 4.3
+  public void flush() {}
+
+  @Override
   public boolean persistent() {
     return false;
   }

@@ -13,7 +13,7 @@ import java.util.UUID;
  * @param operation names the attempt, so that it counts once however often it is sent
  */
 public record CatalogRecord(int format, String operation, Change change) {
-  private static final int FORMAT_VERSION = 2;
+  private static final int FORMAT_VERSION = 3;
 
   public static CatalogRecord of(Change change) {
     return new CatalogRecord(FORMAT_VERSION, UUID.randomUUID().toString(), change);

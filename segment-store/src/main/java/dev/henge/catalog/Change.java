@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.time.Interval;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,10 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(name = "seal", value = Change.SealPublished.class),
   @JsonSubTypes.Type(name = "close", value = Change.CloseRequested.class),
   @JsonSubTypes.Type(name = "closed", value = Change.GenerationClosed.class),
+  @JsonSubTypes.Type(name = "marked", value = Change.StreamsMarked.class),
+  @JsonSubTypes.Type(name = "cut", value = Change.PartitionsCut.class),
+  @JsonSubTypes.Type(name = "resetRequired", value = Change.ResetRequired.class),
+  @JsonSubTypes.Type(name = "adopted", value = Change.TopicAdopted.class),
   @JsonSubTypes.Type(name = "compacted", value = Change.Compacted.class),
   @JsonSubTypes.Type(name = "begin", value = Change.EditBegun.class),
   @JsonSubTypes.Type(name = "stage", value = Change.EditStaged.class),
@@ -38,6 +43,14 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Change {
   /** An offset in one partition of the topic with the given id. */
   record Position(String topicId, int partition, long offset) {}
+
+  /**
+   * A partition that has been cut back.
+   *
+   * @param lost from the first offset that it no longer has as it was, to how far it had been read
+   * @param survivor the last record before that, if there is one
+   */
+  record Cut(int partition, OffsetRange lost, @Nullable RecordMark survivor) {}
 
   /** A change to how a datasource reads its topic. */
   sealed interface OfReading extends Change {}
@@ -82,6 +95,35 @@ public sealed interface Change {
    * @param topicId the id that the topic has now, if it exists
    */
   record GenerationClosed(String datasource, long generation, long millis, @Nullable String topicId)
+      implements OfReading {}
+
+  /**
+   * Notes, by partition, the record before a stream's position where no seal has: the stream began
+   * in the middle of its partition, or an earlier release read it.
+   */
+  record StreamsMarked(String datasource, long generation, Map<Integer, RecordMark> marks)
+      implements OfReading {}
+
+  /** Asks a generation to close, and the next to read some partitions again from their cuts. */
+  record PartitionsCut(String datasource, long generation, List<Cut> cuts) implements OfReading {}
+
+  /**
+   * Keeps a datasource from reading a new topic of its name, which may hold records that it has
+   * counted, until an operator says where to start.
+   *
+   * @param topicId the id that the topic has now, if it exists
+   */
+  record ResetRequired(String datasource, long generation, @Nullable String topicId)
+      implements OfReading {}
+
+  /**
+   * Starts the streams of a new topic where an operator has said. It counts only while no stream of
+   * that topic is open, and no store of the old one.
+   *
+   * @param countedEnds by partition, the offset after the records that the old topic had too
+   */
+  record TopicAdopted(
+      String datasource, long generation, List<Position> starts, Map<Integer, Long> countedEnds)
       implements OfReading {}
 
   /**

@@ -1,10 +1,12 @@
 package dev.henge.catalog;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.json.Json;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What became of a stream's records, and of the events in them. A record with no readable event
@@ -12,13 +14,23 @@ import java.util.stream.Stream;
  *
  * @param rejects the latest few, oldest first
  * @param gaps the latest few ranges that the topic deleted before they could be read
+ * @param history null if nothing has been read, or only by a release that kept none
  */
-public record Ledger(Counts records, Counts events, List<Reject> rejects, List<OffsetRange> gaps) {
+public record Ledger(
+    Counts records,
+    Counts events,
+    List<Reject> rejects,
+    List<OffsetRange> gaps,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ReadHistory history) {
   public static final int MAX_EXAMPLES = 10;
   public static final Ledger ZERO = of(0, 0, 0, 0);
 
   /** A rejected record, with the start of its value. */
   public record Reject(long offset, long readMillis, String reason, String excerpt) {}
+
+  public Ledger(Counts records, Counts events, List<Reject> rejects, List<OffsetRange> gaps) {
+    this(records, events, rejects, gaps, null);
+  }
 
   /** The ledger of records with one event each and no filter, which is all that format 1 knows. */
   public static Ledger of(long stored, long empty, long rejected, long expired) {
@@ -44,10 +56,15 @@ public record Ledger(Counts records, Counts events, List<Reject> rejects, List<O
         records.plus(later.records),
         events.plus(later.events),
         latest(rejects, later.rejects),
-        latest(gaps, later.gaps));
+        latest(gaps, later.gaps),
+        ReadHistory.join(history, later.history));
   }
 
-  private static <T> List<T> latest(List<T> earlier, List<T> later) {
+  public Ledger with(@Nullable ReadHistory changed) {
+    return new Ledger(records, events, rejects, gaps, changed);
+  }
+
+  static <T> List<T> latest(List<T> earlier, List<T> later) {
     return Stream.concat(earlier.stream(), later.stream())
         .skip(Math.max(0, earlier.size() + later.size() - MAX_EXAMPLES))
         .toList();

@@ -1,7 +1,12 @@
 package dev.henge.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.PSortedMap;
 import org.pcollections.PVector;
@@ -18,6 +23,8 @@ import org.pcollections.TreePVector;
  * @param streams by partition
  * @param former the streams of earlier topics of the same name
  * @param moves where partitions go on once this generation has closed
+ * @param cuts the partitions that have been cut back under this generation
+ * @param needsReset whether a new topic waits for an operator to say where to read it from
  */
 public record Reading(
     long generation,
@@ -25,7 +32,14 @@ public record Reading(
     boolean isClosing,
     PSortedMap<Integer, StreamState> streams,
     PVector<StreamState> former,
-    PVector<Change.Position> moves) {
+    PVector<Change.Position> moves,
+    PVector<Change.Cut> cuts,
+    boolean needsReset) {
+
+  /** A snapshot of version 1 has no cuts. */
+  public Reading {
+    cuts = requireNonNullElse(cuts, TreePVector.empty());
+  }
 
   /** What the operator wants. A datasource that only has files loaded into it is terminated. */
   public enum Mode {
@@ -41,7 +55,9 @@ public record Reading(
         false,
         TreePMap.empty(),
         TreePVector.empty(),
-        TreePVector.empty());
+        TreePVector.empty(),
+        TreePVector.empty(),
+        false);
   }
 
   /** Whether stores may hold rows that the timeline lacks. */
@@ -54,6 +70,16 @@ public record Reading(
     return streams.isEmpty() ? null : streams.firstEntry().getValue().id().topicId();
   }
 
+  /** The streams of every topic that has had the name, those of the latest last. */
+  public Stream<StreamState> allStreams() {
+    return Stream.concat(former.stream(), streams.values().stream());
+  }
+
+  /** Whether it has or has had streams of the topic with this id. */
+  public boolean hasRead(String topicId) {
+    return allStreams().anyMatch(stream -> stream.id().topicId().equals(topicId));
+  }
+
   public @Nullable StreamState stream(StreamId id) {
     StreamState stream = streams.get(id.partition());
     return stream != null && stream.id().equals(id) ? stream : null;
@@ -61,37 +87,55 @@ public record Reading(
 
   Reading withMode(Mode wanted) {
     boolean closes = isClosing || (mode == Mode.RUNNING && wanted != Mode.RUNNING);
-    return new Reading(generation, wanted, closes, streams, former, moves);
+    return new Reading(generation, wanted, closes, streams, former, moves, cuts, needsReset);
   }
 
-  /** Starts to close. The moves apply when that is done. */
-  Reading closing(List<Change.Position> added) {
-    return new Reading(generation, mode, true, streams, former, moves.plusAll(added));
+  /** Starts to close. The moves and the cuts apply when that is done. */
+  Reading closing(List<Change.Position> moved, List<Change.Cut> cut) {
+    return new Reading(
+        generation,
+        mode,
+        true,
+        streams,
+        former,
+        moves.plusAll(moved),
+        cuts.plusAll(cut),
+        needsReset);
   }
 
   /** The next generation, which reads the topic with this id, if there is one. */
   Reading closed(long next, @Nullable String topicId) {
     if (!Objects.equals(topicId, topicId())) {
-      PVector<StreamState> left = former.plusAll(streams.values());
-      return new Reading(next, mode, false, TreePMap.empty(), left, TreePVector.empty());
+      return open(next, TreePMap.empty(), former.plusAll(streams.values()), needsReset);
     }
     PSortedMap<Integer, StreamState> carried = TreePMap.empty();
     for (StreamState stream : streams.values()) {
-      long offset = stream.watermark();
+      int partition = stream.id().partition();
+      // Several processes may have found the same cut.
+      StreamState kept =
+          cuts.stream()
+              .filter(cut -> cut.partition() == partition)
+              .min(Comparator.comparingLong(cut -> cut.lost().start()))
+              .map(stream::cutBack)
+              .orElse(stream);
+      long offset = kept.watermark();
       for (Change.Position move : moves) {
         offset = streamAt(move).equals(stream.id()) ? move.offset() : offset;
       }
-      carried = carried.plus(stream.id().partition(), stream.reopened(next, offset));
+      carried = carried.plus(partition, kept.reopened(next, offset));
     }
-    return new Reading(next, mode, false, carried, former, TreePVector.empty());
+    return open(next, carried, former, needsReset);
   }
 
   /** A broker that is behind can deny that a topic exists, so one that comes back goes on. */
   Reading withStreams(List<Change.Position> starts) {
     Reading opened = this;
     for (Change.Position start : starts) {
-      boolean isSameTopic = opened.streams.isEmpty() || start.topicId().equals(opened.topicId());
-      if (isSameTopic && !isClosing && !opened.streams.containsKey(start.partition())) {
+      boolean isWanted =
+          opened.streams.isEmpty()
+              ? !needsReset || hasRead(start.topicId())
+              : start.topicId().equals(opened.topicId());
+      if (isWanted && !isClosing && !opened.streams.containsKey(start.partition())) {
         StreamState stream = StreamState.opening(streamAt(start), start.offset());
         PVector<StreamState> left = opened.former;
         for (StreamState old : opened.former) {
@@ -101,17 +145,36 @@ public record Reading(
             left = left.minus(old);
           }
         }
-        opened =
-            new Reading(
-                generation,
-                mode,
-                false,
-                opened.streams.plus(start.partition(), stream),
-                left,
-                moves);
+        opened = open(generation, opened.streams.plus(start.partition(), stream), left, false);
       }
     }
     return opened;
+  }
+
+  /** A datasource that has read nothing has nothing to count twice. */
+  Reading requiringReset(@Nullable String topicId) {
+    boolean isNeeded =
+        (topicId == null || !hasRead(topicId))
+            && allStreams().anyMatch(stream -> stream.furthest(stream.watermark()) > 0);
+    return new Reading(
+        generation, mode, isClosing, streams, former, moves, cuts, needsReset || isNeeded);
+  }
+
+  boolean mayAdopt(String topicId) {
+    return !isClosing && !hasRead(topicId) && (streams.isEmpty() || !hasStores());
+  }
+
+  Reading adopting(Change.TopicAdopted topic) {
+    PSortedMap<Integer, StreamState> opened = TreePMap.empty();
+    for (Change.Position start : topic.starts()) {
+      long countedEnd = topic.countedEnds().getOrDefault(start.partition(), 0L);
+      opened =
+          opened.plus(
+              start.partition(),
+              StreamState.copying(streamAt(start), countedEnd)
+                  .reopened(generation, start.offset()));
+    }
+    return open(generation, opened, former.plusAll(streams.values()), false);
   }
 
   Reading withFlushTargets(List<Change.Position> targets) {
@@ -123,9 +186,35 @@ public record Reading(
     return updated;
   }
 
+  Reading withMarks(Map<Integer, RecordMark> marks) {
+    Reading updated = this;
+    for (StreamState stream : streams.values()) {
+      RecordMark mark = marks.get(stream.id().partition());
+      updated = mark == null ? updated : updated.with(stream.withMark(mark));
+    }
+    return updated;
+  }
+
   Reading with(StreamState stream) {
     return new Reading(
-        generation, mode, isClosing, streams.plus(stream.id().partition(), stream), former, moves);
+        generation,
+        mode,
+        isClosing,
+        streams.plus(stream.id().partition(), stream),
+        former,
+        moves,
+        cuts,
+        needsReset);
+  }
+
+  /** A generation that is not closing. */
+  private Reading open(
+      long number,
+      PSortedMap<Integer, StreamState> current,
+      PVector<StreamState> left,
+      boolean waits) {
+    return new Reading(
+        number, mode, false, current, left, TreePVector.empty(), TreePVector.empty(), waits);
   }
 
   private StreamId streamAt(Change.Position position) {

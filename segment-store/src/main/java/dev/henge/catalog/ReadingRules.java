@@ -35,7 +35,32 @@ record ReadingRules(Transition state) {
           reading -> reading.withFlushTargets(flush.targets()));
     }
     if (change instanceof Change.CloseRequested close) {
-      return update(close.datasource(), close.generation(), reading -> close(reading, close));
+      return update(
+          close.datasource(),
+          close.generation(),
+          reading -> close(reading, reading.closing(close.moves(), List.of())));
+    }
+    if (change instanceof Change.PartitionsCut cut) {
+      return update(
+          cut.datasource(),
+          cut.generation(),
+          reading -> close(reading, reading.closing(List.of(), cut.cuts())));
+    }
+    if (change instanceof Change.StreamsMarked marked) {
+      return update(
+          marked.datasource(), marked.generation(), reading -> reading.withMarks(marked.marks()));
+    }
+    if (change instanceof Change.ResetRequired required) {
+      return update(
+          required.datasource(),
+          required.generation(),
+          reading -> reading.requiringReset(required.topicId()));
+    }
+    if (change instanceof Change.TopicAdopted adopted) {
+      Datasource known = state.find(adopted.datasource());
+      return known != null
+          && known.reading().mayAdopt(adopted.starts().get(0).topicId())
+          && update(known.name(), adopted.generation(), reading -> reading.adopting(adopted));
     }
     Change.GenerationClosed closed = (Change.GenerationClosed) change;
     Datasource known = state.find(closed.datasource());
@@ -48,8 +73,7 @@ record ReadingRules(Transition state) {
   }
 
   /** A generation without stores has nothing to publish, and closes at once. */
-  private Reading close(Reading reading, Change.CloseRequested request) {
-    Reading closing = reading.closing(request.moves());
+  private Reading close(Reading reading, Reading closing) {
     return reading.hasStores()
         ? closing
         : closing.closed(state.nextGeneration(0), reading.topicId());
@@ -58,6 +82,9 @@ record ReadingRules(Transition state) {
   /** A spec cannot move a datasource to another topic, where its offsets would mean nothing. */
   private boolean post(Change.SpecPosted posted) {
     SupervisorSpec spec = SupervisorSpec.parse(posted.spec());
+    if (Supervisors.conflict(state.datasources(), spec).isPresent()) {
+      return false;
+    }
     String name = spec.schema().datasource();
     Datasource known = state.find(name);
     if (known == null) {

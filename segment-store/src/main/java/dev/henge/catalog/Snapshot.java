@@ -19,11 +19,11 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
 /**
- * A whole {@link Catalog} as bytes: gzip around {@code {"format": 1, "catalog": ...}}. The JSON has
+ * A whole {@link Catalog} as bytes: gzip around {@code {"format": 2, "catalog": ...}}. The JSON has
  * the names of the records' components, so these are part of the format.
  */
 public final class Snapshot {
-  private static final int FORMAT_VERSION = 1;
+  private static final int FORMAT_VERSION = 2;
   private static final int BUFFER_BYTES = 64 * 1024;
 
   private static final ObjectMapper MAPPER =

@@ -1,5 +1,7 @@
 package dev.henge.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 
 /**
@@ -10,6 +12,7 @@ import java.util.List;
  * @param flushTarget the offset up to which somebody is waiting for publication
  * @param ledger the counts of everything published, by earlier generations too
  * @param counted what earlier generations have read of this partition, and none may count again
+ * @param cuts the latest few ranges that the partition lost when it was cut back, and used again
  */
 public record StreamState(
     StreamId id,
@@ -17,10 +20,16 @@ public record StreamState(
     long watermark,
     long flushTarget,
     Ledger ledger,
-    List<OffsetRange> counted) {
+    List<OffsetRange> counted,
+    List<OffsetRange> cuts) {
+
+  /** A snapshot of version 1 has no cuts. */
+  public StreamState {
+    cuts = requireNonNullElse(cuts, List.of());
+  }
 
   static StreamState opening(StreamId id, long start) {
-    return new StreamState(id, start, start, start, Ledger.ZERO, List.of());
+    return new StreamState(id, start, start, start, Ledger.ZERO, List.of(), List.of());
   }
 
   /** Every offset that the ledger accounts for. */
@@ -28,12 +37,51 @@ public record StreamState(
     return new OffsetRange(start, watermark).addTo(counted);
   }
 
+  /** The offset after the highest that has been read or passed over, if the store ends here. */
+  public long furthest(long storeEnd) {
+    return counted.stream().mapToLong(OffsetRange::end).reduce(storeEnd, Math::max);
+  }
+
   StreamState withFlushTarget(long target) {
-    return new StreamState(id, start, watermark, Math.max(flushTarget, target), ledger, counted);
+    return new StreamState(
+        id, start, watermark, Math.max(flushTarget, target), ledger, counted, cuts);
   }
 
   StreamState withSeal(SealManifest seal) {
-    return new StreamState(id, start, seal.end(), flushTarget, ledger.plus(seal.ledger()), counted);
+    return new StreamState(
+        id, start, seal.end(), flushTarget, ledger.plus(seal.ledger()), counted, cuts);
+  }
+
+  StreamState withMark(RecordMark record) {
+    Ledger marked = ledger.with(ReadHistory.join(ledger.history(), ReadHistory.of(record)));
+    return new StreamState(id, start, watermark, flushTarget, marked, counted, cuts);
+  }
+
+  /** The offsets from the cut on are unread again. The rows that they gave stay. */
+  StreamState cutBack(Change.Cut cut) {
+    long end = cut.lost().start();
+    long next = Math.min(watermark, end);
+    ReadHistory history = ledger.history();
+    RecordMark survivor = cut.survivor();
+    return new StreamState(
+        id,
+        next,
+        next,
+        next,
+        ledger.with(
+            survivor == null
+                ? null
+                : history == null ? ReadHistory.of(survivor) : history.upTo(survivor)),
+        accountedFor().stream()
+            .filter(range -> range.start() < end)
+            .map(range -> new OffsetRange(range.start(), Math.min(range.end(), end)))
+            .toList(),
+        Ledger.latest(cuts, List.of(cut.lost())));
+  }
+
+  /** The stream of a new topic, whose records before an offset were counted in an earlier one. */
+  static StreamState copying(StreamId id, long countedEnd) {
+    return new StreamState(id, 0, countedEnd, countedEnd, Ledger.ZERO, List.of(), List.of());
   }
 
   /** The same partition in another generation, from the first offset there that is still unread. */
@@ -46,6 +94,12 @@ public record StreamState(
             .findAny()
             .orElse(offset);
     return new StreamState(
-        new StreamId(generation, id.topicId(), id.partition()), first, first, first, ledger, read);
+        new StreamId(generation, id.topicId(), id.partition()),
+        first,
+        first,
+        first,
+        ledger,
+        read,
+        cuts);
   }
 }

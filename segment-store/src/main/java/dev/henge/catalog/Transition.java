@@ -1,6 +1,7 @@
 package dev.henge.catalog;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Collection;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -43,6 +44,10 @@ final class Transition {
 
   @Nullable Datasource find(String name) {
     return datasources.get(name);
+  }
+
+  Collection<Datasource> datasources() {
+    return datasources.values();
   }
 
   void put(Datasource datasource) {

@@ -253,8 +253,8 @@ class CatalogTest {
   void shouldStopAtARecordOfANewerFormat() {
     assertFails(
             ErrorCode.FORMAT_TOO_NEW,
-            () -> CatalogRecord.decode("{\"format\":3,\"novel\":true}".getBytes(UTF_8)))
-        .contains("version 3", "Upgrade");
+            () -> CatalogRecord.decode("{\"format\":4,\"novel\":true}".getBytes(UTF_8)))
+        .contains("version 4", "Upgrade");
   }
 
   @ParameterizedTest

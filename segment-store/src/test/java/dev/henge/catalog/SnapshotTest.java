@@ -82,7 +82,7 @@ class SnapshotTest {
   void shouldRefuseALaterFormat() throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (OutputStream packed = new GZIPOutputStream(bytes)) {
-      packed.write("{\"format\":2,\"tables\":[]}".getBytes(UTF_8));
+      packed.write("{\"format\":3,\"tables\":[]}".getBytes(UTF_8));
     }
     assertFails(ErrorCode.FORMAT_TOO_NEW, () -> Snapshot.decode(bytes.toByteArray()))
         .contains("Upgrade");

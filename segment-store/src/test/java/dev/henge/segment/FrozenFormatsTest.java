@@ -62,8 +62,15 @@ class FrozenFormatsTest {
     assertThat(datasource.streams().values())
         .containsExactly(
             new StreamState(
-                new StreamId(NOON, "topic-id", 0), 0, 63, 63, Ledger.of(60, 1, 2, 0), List.of()),
-            new StreamState(new StreamId(NOON, "topic-id", 1), 5, 5, 5, Ledger.ZERO, List.of()));
+                new StreamId(NOON, "topic-id", 0),
+                0,
+                63,
+                63,
+                Ledger.of(60, 1, 2, 0),
+                List.of(),
+                List.of()),
+            new StreamState(
+                new StreamId(NOON, "topic-id", 1), 5, 5, 5, Ledger.ZERO, List.of(), List.of()));
     PublishedSegment segment = datasource.timeline().segments().iterator().next();
     assertThat(
             SegmentReader.open(

@@ -30,6 +30,7 @@ record Lifecycle(Services services) {
       // Posting the same spec again, as deployment scripts do, must not cut a seal.
       setMode(name, spec.isSuspended() ? Reading.Mode.SUSPENDED : Reading.Mode.RUNNING);
     } else if (!counts(posted(spec, services.topics().starts(spec)))) {
+      SupervisorApi.requireNoConflict(services.catalog().current().datasources().values(), spec);
       throw new HengeException(
           ErrorCode.INVALID_INPUT,
           "Field 'ioConfig.topic' cannot change: datasource %s reads the topic %s. Use a new datasource name, or rebuild this one."
@@ -155,7 +156,8 @@ record Lifecycle(Services services) {
   }
 
   private static boolean isSame(SupervisorSpec first, SupervisorSpec second) {
-    return first.toJson().get("spec").equals(second.toJson().get("spec"));
+    return first.id().equals(second.id())
+        && first.toJson().get("spec").equals(second.toJson().get("spec"));
   }
 
   private static Change.SpecPosted posted(SupervisorSpec spec, List<Change.Position> starts) {

@@ -5,6 +5,7 @@ import dev.henge.coordination.Recent;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.server.api.Services;
+import dev.henge.server.security.Caller;
 import dev.henge.thread.Threads;
 import dev.henge.time.Deadline;
 import java.time.Duration;
@@ -38,7 +39,11 @@ public final class Lags implements AutoCloseable {
   public Lags(Services services) {
     this(
         name ->
-            Progress.await(services, name).backlogs(services).values().stream()
+            Caller.SERVER
+                .call(() -> Progress.await(services, name))
+                .backlogs(services)
+                .values()
+                .stream()
                 .mapToLong(Backlog::ageMillis)
                 .reduce(0, Math::max),
         System::currentTimeMillis);

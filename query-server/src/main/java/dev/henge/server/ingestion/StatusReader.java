@@ -229,7 +229,7 @@ record StatusReader(Services services) {
 
   /** The latest of all partitions, newest first. */
   private static List<Status.Reject> rejects(Progress progress) {
-    boolean seesRecords = Caller.current().role() == Caller.Role.ADMIN;
+    boolean seesRecords = Caller.current().isAdmin();
     List<Status.Reject> rejects = new ArrayList<>();
     for (StreamState stream : progress.datasource().streams().values()) {
       for (Ledger.Reject reject : Lists.reverse(progress.ledger(stream).rejects())) {

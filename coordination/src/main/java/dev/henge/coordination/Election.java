@@ -35,14 +35,12 @@ public final class Election implements AutoCloseable {
     this.duty = duty;
     member =
         new KafkaConsumer<>(
-            installation.clientSettings(
+            installation.consumerSettings(
                 Map.of(
                     ConsumerConfig.GROUP_ID_CONFIG,
                     group(installation, duty),
                     ConsumerConfig.CLIENT_ID_CONFIG,
                     name,
-                    ConsumerConfig.GROUP_PROTOCOL_CONFIG,
-                    "classic",
                     // The winner stays the winner while others come and go.
                     ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
                     CooperativeStickyAssignor.class.getName(),

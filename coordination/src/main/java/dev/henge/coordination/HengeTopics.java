@@ -1,5 +1,6 @@
 package dev.henge.coordination;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.henge.error.ErrorCode;
@@ -31,14 +32,25 @@ import org.jspecify.annotations.Nullable;
 public final class HengeTopics {
   private static final int SEALED_PARTITIONS = 8;
   private static final short SAFE_FACTOR = 3;
-  private static final Map<String, String> CATALOG_SETTINGS =
-      Map.of(
-          TopicConfig.CLEANUP_POLICY_CONFIG,
-          TopicConfig.CLEANUP_POLICY_DELETE,
-          TopicConfig.RETENTION_MS_CONFIG,
-          "-1",
-          TopicConfig.RETENTION_BYTES_CONFIG,
-          "-1");
+  private static final String FORGETS = "the catalog would forget published segments";
+  private static final List<TopicSetting> CATALOG_SETTINGS =
+      List.of(
+          TopicSetting.NOT_COMPACTED,
+          TopicSetting.required(TopicConfig.RETENTION_MS_CONFIG, "-1", FORGETS),
+          TopicSetting.required(TopicConfig.RETENTION_BYTES_CONFIG, "-1", FORGETS));
+
+  /** With three replicas or more, no write counts until it is on two. */
+  private static final List<TopicSetting> REPLICATED_SETTINGS =
+      List.of(
+          TopicSetting.atLeast(
+              TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG,
+              2,
+              2,
+              "the loss of one broker could lose committed records"),
+          TopicSetting.required(
+              TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG,
+              "false",
+              "a replica that lacks committed records could become the leader"));
 
   private HengeTopics() {}
 
@@ -62,15 +74,23 @@ public final class HengeTopics {
       check.accept(admin);
       Replication replication = replication(installation, admin);
       // A lost piece is sent again, so the sealed topic is only a conveyor.
-      create(
-          admin,
-          replication.topic(
-              installation.sealedTopic(), SEALED_PARTITIONS, expiring(Duration.ofDays(1))));
-      create(
-          admin,
-          replication.topic(installation.deadLetterTopic(), 1, expiring(Duration.ofDays(30))));
-      if (!create(admin, replication.topic(installation.catalogTopic(), 1, CATALOG_SETTINGS))) {
-        verifyCatalog(admin, installation.catalogTopic());
+      replication
+          .topic(
+              installation.sealedTopic(),
+              SEALED_PARTITIONS,
+              TopicSetting.expiring(Duration.ofDays(1)))
+          .with(TopicSetting.MESSAGE_SIZE)
+          .create(admin);
+      replication
+          .topic(installation.deadLetterTopic(), 1, TopicSetting.expiring(Duration.ofDays(30)))
+          .with(TopicSetting.MESSAGE_SIZE)
+          .create(admin);
+      TopicDefinition catalog =
+          replication
+              .topic(installation.catalogTopic(), 1, CATALOG_SETTINGS)
+              .with(TopicSetting.MESSAGE_SIZE);
+      if (!catalog.create(admin)) {
+        verifyCatalog(admin, catalog);
       }
     } finally {
       admin.close(Duration.ZERO);
@@ -101,19 +121,12 @@ public final class HengeTopics {
 
   /** How many copies a topic of Henge's has. */
   public record Replication(short factor) {
-    /** With three replicas or more, no write counts until it is on two. */
-    public Map<String, String> settings() {
-      return factor >= SAFE_FACTOR
-          ? Map.of(
-              TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, "2",
-              TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false")
-          : Map.of();
-    }
-
-    public NewTopic topic(String name, int partitions, Map<String, String> further) {
-      Map<String, String> all = new HashMap<>(further);
-      all.putAll(settings());
-      return new NewTopic(name, partitions, factor).configs(all);
+    public TopicDefinition topic(String name, int partitions, List<TopicSetting> further) {
+      List<TopicSetting> all = new ArrayList<>(further);
+      if (factor >= SAFE_FACTOR) {
+        all.addAll(REPLICATED_SETTINGS);
+      }
+      return new TopicDefinition(name, partitions, factor, all);
     }
   }
 
@@ -138,12 +151,13 @@ public final class HengeTopics {
       try {
         // Kafka would report a topic that exists, as another process's may by now, before the
         // factor.
-        create(
-            admin,
-            new NewTopic(installation.prefix() + "-never-created", 1, factor),
-            new CreateTopicsOptions().validateOnly(true));
+            new TopicDefinition(installation.prefix() + "-never-created", 1, factor, List.of())
+                .request(admin, new CreateTopicsOptions().validateOnly(true));
         return factor;
       } catch (HengeException e) {
+        if (TopicDefinition.isRefusal(e)) {
+          return factor; // a policy is asked only about replicas that have been placed
+        }
         if (!(e.getCause() instanceof InvalidReplicationFactorException)) {
           throw e;
         }
@@ -195,31 +209,6 @@ public final class HengeTopics {
     }
   }
 
-  /** Returns false if the topic was there already. */
-  public static boolean create(Admin admin, NewTopic topic) {
-    return create(admin, topic, new CreateTopicsOptions());
-  }
-
-  private static boolean create(Admin admin, NewTopic topic, CreateTopicsOptions options) {
-    try {
-      KafkaCalls.await(
-          admin.createTopics(List.of(topic), options).all(), "creating the topic " + topic.name());
-      return true;
-    } catch (HengeException e) {
-      if (e.getCause() instanceof TopicExistsException) {
-        return false;
-      }
-      throw e;
-    }
-  }
-
-  public static Map<String, String> expiring(Duration retention) {
-    return Map.of(
-        TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE,
-        TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis()),
-        TopicConfig.SEGMENT_MS_CONFIG, Long.toString(retention.toMillis() / 4));
-  }
-
   static TopicDescription describeNew(Admin admin, String topic) {
     return requireNonNull(
         KafkaCalls.awaitNewTopic(
@@ -227,21 +216,16 @@ public final class HengeTopics {
             .get(topic));
   }
 
-  private static void verifyCatalog(Admin admin, String topic) {
-    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-    Config settings =
-        requireNonNull(
-            KafkaCalls.awaitNewTopic(
-                    () -> admin.describeConfigs(List.of(resource)).all(),
-                    "reading the catalog's settings")
-                .get(resource));
+  private static void verifyCatalog(Admin admin, TopicDefinition catalog) {
+    String topic = catalog.name();
+    Config settings = catalog.describe(admin);
     if (describeNew(admin, topic).partitions().size() != 1
-        || CATALOG_SETTINGS.entrySet().stream()
-            .anyMatch(wanted -> !wanted.getValue().equals(settings.get(wanted.getKey()).value()))) {
+        || CATALOG_SETTINGS.stream()
+            .anyMatch(wanted -> !wanted.value().equals(settings.get(wanted.name()).value()))) {
       throw new HengeException(
           ErrorCode.INVALID_INPUT,
           "The catalog topic %s must have one partition and the settings %s. If it was deleted, and a broker has created it again, run 'henge catalog rebuild'."
-              .formatted(topic, new TreeMap<>(CATALOG_SETTINGS)));
+              .formatted(topic, CATALOG_SETTINGS));
     }
   }
 }

@@ -121,6 +121,18 @@ public record Installation(Map<String, Object> kafka, String prefix, int replica
     return settings;
   }
 
+  /**
+   * The same for a consumer or a Streams application, with the classic group protocol whatever
+   * Kafka's default is. Under {@code streams}, Streams builds a consumer of its own in place of the
+   * one that follows Henge's stores. Under {@code consumer}, the broker chooses the assignor and
+   * the session's length.
+   */
+  public Map<String, Object> consumerSettings(Map<String, ?> required) {
+    Map<String, Object> settings = clientSettings(required);
+    settings.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
+    return settings;
+  }
+
   /** A consumer outside any group, which sees only committed records. */
   public KafkaConsumer<byte[], byte[]> newReader() {
     return newReader(Map.of());
@@ -135,6 +147,6 @@ public record Installation(Map<String, Object> kafka, String prefix, int replica
     settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 200);
     settings.putAll(changes);
     return new KafkaConsumer<>(
-        clientSettings(settings), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumerSettings(settings), new ByteArrayDeserializer(), new ByteArrayDeserializer());
   }
 }

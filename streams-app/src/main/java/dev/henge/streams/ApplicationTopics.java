@@ -1,5 +1,8 @@
 package dev.henge.streams;
 
+import dev.henge.coordination.TopicSetting;
+import dev.henge.coordination.TopicDefinition;
+import org.apache.kafka.common.config.TopicConfig;
 import dev.henge.catalog.Datasource;
 import dev.henge.coordination.Groups;
 import dev.henge.coordination.HengeTopics;
@@ -32,6 +35,32 @@ record ApplicationTopics(Installation installation, InputTopics topics, Admin ad
   /** A process that is alive commits every second. */
   private static final Duration SUSPECT_AGE = Duration.ofSeconds(5);
 
+  /** Kafka compacts only closed log segments, so they are kept short. */
+  private static final List<TopicSetting> CHANGELOG_SETTINGS =
+      List.of(
+          TopicSetting.COMPACTED,
+          TopicSetting.MESSAGE_SIZE,
+          TopicSetting.tuning(TopicConfig.SEGMENT_BYTES_CONFIG, 64 << 20),
+          TopicSetting.tuning(TopicConfig.SEGMENT_MS_CONFIG, Duration.ofMinutes(10).toMillis()));
+
+  /**
+   * Creates the changelog, since Streams would fail on any setting that the brokers refuse. Returns
+   * the settings with which Streams makes the same topic, should it be deleted under it.
+   */
+  Map<String, Object> prepareChangelog(Datasource datasource) {
+    TopicDefinition changelog =
+        HengeTopics.replication(installation, admin)
+            .topic(
+                DatasourceApplication.changelogTopic(datasource, installation),
+                datasource.streams().size(),
+                CHANGELOG_SETTINGS);
+    changelog.create(admin);
+    Map<String, Object> settings = new HashMap<>();
+    settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) changelog.replicas());
+    changelog.values().forEach((name, value) -> settings.put(StreamsConfig.topicPrefix(name), value));
+    return settings;
+  }
+
   /**
    * Streams refuses a changelog with fewer partitions than its source. State here belongs to a
    * partition, so adding some is safe.
@@ -42,17 +71,6 @@ record ApplicationTopics(Installation installation, InputTopics topics, Admin ad
     if (changelog != null) {
       HengeTopics.grow(admin, changelog, datasource.streams().size());
     }
-  }
-
-  /** What Streams needs in order to replicate a changelog like Henge's other topics. */
-  Map<String, Object> replicationSettings() {
-    HengeTopics.Replication replication = HengeTopics.replication(installation, admin);
-    Map<String, Object> settings = new HashMap<>();
-    settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) replication.factor());
-    replication
-        .settings()
-        .forEach((name, value) -> settings.put(StreamsConfig.topicPrefix(name), value));
-    return settings;
   }
 
   boolean hasMembers(Datasource datasource) {

@@ -51,9 +51,9 @@ final class DatasourceApplication implements AutoCloseable {
     threadCount = threadCount(datasource);
     Properties settings = new Properties();
     settings.putAll(Takeover.settings(shared.session()));
-    settings.putAll(shared.applications().replicationSettings());
+    settings.putAll(shared.applications().prepareChangelog(datasource));
     settings.putAll(
-        installation.clientSettings(
+        installation.consumerSettings(
             settings(
                 installation.applicationId(datasource),
                 shared.stateFolder(),

@@ -1,5 +1,6 @@
 package dev.henge.cli.demo;
 
+import dev.henge.coordination.TopicSetting;
 import dev.henge.cli.http.JsonHttp;
 import dev.henge.coordination.HengeTopics;
 import dev.henge.coordination.Installation;
@@ -74,10 +75,9 @@ public final class Demo implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored")
   public void start(PrintStream out) throws IOException, InterruptedException {
     try (Admin admin = Admin.create(installation.kafka())) {
-      HengeTopics.create(
-          admin,
-          HengeTopics.replication(installation, admin)
-              .topic(TOPIC, PARTITIONS, HengeTopics.expiring(Duration.ofDays(1))));
+      HengeTopics.replication(installation, admin)
+          .topic(TOPIC, PARTITIONS, TopicSetting.expiring(Duration.ofDays(1)))
+          .create(admin);
     }
     henge.call("POST", "/druid/indexer/v1/supervisor", AdEvents.spec(DATASOURCE, TOPIC).toString());
     String datasource = "/henge/v1/datasources/" + DATASOURCE;

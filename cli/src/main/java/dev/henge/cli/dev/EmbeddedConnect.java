@@ -1,5 +1,9 @@
 package dev.henge.cli.dev;
 
+import dev.henge.coordination.TopicSetting;
+import dev.henge.coordination.HengeTopics;
+import java.util.List;
+import org.apache.kafka.clients.admin.Admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
@@ -58,8 +62,14 @@ final class EmbeddedConnect implements AutoCloseable {
       settings.put(LocalCallersExtension.WRITER, authorization);
     }
     settings.put("group.id", installation.prefix() + "-connect");
-    for (String kind : Installation.CONNECT_TOPICS) {
-      settings.put(kind + ".storage.topic", installation.connectTopic(kind));
+    // The worker would end the JVM, without a word of advice, if a policy refused its topics.
+    try (Admin admin = Admin.create(installation.kafka())) {
+      HengeTopics.Replication replication = HengeTopics.replication(installation, admin);
+      for (String kind : Installation.CONNECT_TOPICS) {
+        String topic = installation.connectTopic(kind);
+        replication.topic(topic, 1, List.of(TopicSetting.COMPACTED)).create(admin);
+        settings.put(kind + ".storage.topic", topic);
+      }
     }
     ClassLoader own = Thread.currentThread().getContextClassLoader();
     try {

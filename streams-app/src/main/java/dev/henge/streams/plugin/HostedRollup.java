@@ -1,5 +1,7 @@
 package dev.henge.streams.plugin;
 
+import dev.henge.coordination.TopicSetting;
+import dev.henge.coordination.TopicDefinition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -96,10 +98,10 @@ record HostedRollup(SupervisorSpec spec) {
   void prepareTopic(Installation installation, Admin admin, InputTopics topics, Settings settings) {
     int partitions = settings.get(PARTITIONS);
     Duration retention = Duration.ofHours(settings.get(RETENTION_HOURS));
-    NewTopic topic =
+    TopicDefinition topic =
         HengeTopics.replication(installation, admin)
-            .topic(spec.topic(), partitions, HengeTopics.expiring(retention));
-    if (HengeTopics.create(admin, topic)) {
+            .topic(spec.topic(), partitions, TopicSetting.expiring(retention));
+    if (topic.create(admin)) {
       return;
     }
     InputTopics.InputTopic existing = topics.describe(spec.topic());

@@ -22,14 +22,10 @@ record RollupStoreBuilder(StoreContext context) implements StoreBuilder<RollupSt
     return true;
   }
 
-  /** Kafka compacts only closed log segments, so they are kept short. */
+  /** Henge creates the changelog before Streams starts. */
   @Override
   public Map<String, String> logConfig() {
-    return Map.of(
-        TopicConfig.SEGMENT_BYTES_CONFIG,
-        Integer.toString(64 << 20),
-        TopicConfig.SEGMENT_MS_CONFIG,
-        Long.toString(Duration.ofMinutes(10).toMillis()));
+    return Map.of();
   }
 
   @Override

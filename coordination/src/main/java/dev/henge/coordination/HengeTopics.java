@@ -1,15 +1,13 @@
 package dev.henge.coordination;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -17,14 +15,11 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -151,8 +146,8 @@ public final class HengeTopics {
       try {
         // Kafka would report a topic that exists, as another process's may by now, before the
         // factor.
-            new TopicDefinition(installation.prefix() + "-never-created", 1, factor, List.of())
-                .request(admin, new CreateTopicsOptions().validateOnly(true));
+        new TopicDefinition(installation.prefix() + "-never-created", 1, factor, List.of())
+            .request(admin, new CreateTopicsOptions().validateOnly(true));
         return factor;
       } catch (HengeException e) {
         if (TopicDefinition.isRefusal(e)) {

@@ -1,12 +1,12 @@
 package dev.henge.coordination;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,6 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
-import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
@@ -136,7 +135,8 @@ public record TopicDefinition(
 
   void request(Admin admin, CreateTopicsOptions options) {
     NewTopic topic = new NewTopic(name, partitions, replicas).configs(values());
-    KafkaCalls.await(admin.createTopics(List.of(topic), options).all(), "creating the topic " + name);
+    KafkaCalls.await(
+        admin.createTopics(List.of(topic), options).all(), "creating the topic " + name);
   }
 
   /** Mends a topic that an administrator made, or that took a low default of the brokers. */

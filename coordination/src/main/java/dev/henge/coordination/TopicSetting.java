@@ -35,8 +35,8 @@ public record TopicSetting(String name, String value, Predicate<String> isEnough
           TopicConfig.CLEANUP_POLICY_DELETE,
           "compaction would remove or refuse records");
 
-  public static TopicSetting tuning(String name, long value) {
-    return new TopicSetting(name, Long.toString(value), any -> true, "");
+  public static TopicSetting tuning(String name, Object value) {
+    return new TopicSetting(name, value.toString(), any -> true, "");
   }
 
   static TopicSetting required(String name, String value, String risk) {

@@ -1,14 +1,13 @@
 package dev.henge.streams;
 
-import dev.henge.coordination.TopicSetting;
-import dev.henge.coordination.TopicDefinition;
-import org.apache.kafka.common.config.TopicConfig;
 import dev.henge.catalog.Datasource;
 import dev.henge.coordination.Groups;
 import dev.henge.coordination.HengeTopics;
 import dev.henge.coordination.InputTopics;
 import dev.henge.coordination.Installation;
 import dev.henge.coordination.KafkaCalls;
+import dev.henge.coordination.TopicDefinition;
+import dev.henge.coordination.TopicSetting;
 import dev.henge.error.HengeException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,6 +22,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
@@ -57,7 +57,9 @@ record ApplicationTopics(Installation installation, InputTopics topics, Admin ad
     changelog.create(admin);
     Map<String, Object> settings = new HashMap<>();
     settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) changelog.replicas());
-    changelog.values().forEach((name, value) -> settings.put(StreamsConfig.topicPrefix(name), value));
+    changelog
+        .values()
+        .forEach((name, value) -> settings.put(StreamsConfig.topicPrefix(name), value));
     return settings;
   }
 

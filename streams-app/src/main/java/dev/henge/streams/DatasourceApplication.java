@@ -4,6 +4,7 @@ import dev.henge.catalog.Datasource;
 import dev.henge.catalog.LiveRows;
 import dev.henge.coordination.Installation;
 import dev.henge.coordination.KafkaCalls;
+import dev.henge.coordination.Writers;
 import dev.henge.error.HengeException;
 import dev.henge.streams.store.LiveRowsQuery;
 import dev.henge.streams.store.RollupStore;
@@ -39,6 +40,7 @@ final class DatasourceApplication implements AutoCloseable {
   private final int threadCount;
   private final int replicas;
   private volatile @Nullable String failure;
+  private volatile @Nullable LinkageError linkageError;
 
   DatasourceApplication(
       Datasource datasource,
@@ -67,6 +69,12 @@ final class DatasourceApplication implements AutoCloseable {
             new StoreLedClients(input, topicIsIntact, shared.buffers(), lull));
     streams.setUncaughtExceptionHandler(
         thrown -> {
+          for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+            if (cause instanceof LinkageError error) {
+              linkageError = error; // its supervisor reports that
+              return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+            }
+          }
           failure = KafkaCalls.reason(thrown);
           LOG.error(
               "Ingestion of datasource {} failed, and will be started again: {}",
@@ -95,8 +103,21 @@ final class DatasourceApplication implements AutoCloseable {
         && replicas == datasource.spec().replicas();
   }
 
-  /** Why the application has stopped, or null if it has not. */
+  /** What its tasks and its consumers tell each other. */
+  InputControl input() {
+    return input;
+  }
+
+  /**
+   * Why the application has stopped, or null if it has not.
+   *
+   * @throws LinkageError if one has stopped it, since a new start would not help
+   */
   @Nullable String failure() {
+    LinkageError error = linkageError;
+    if (error != null) {
+      throw error;
+    }
     return failure == null && streams.state() == KafkaStreams.State.ERROR
         ? "its Kafka Streams client has stopped"
         : failure;
@@ -184,6 +205,9 @@ final class DatasourceApplication implements AutoCloseable {
         // and logs errors. Larger batches make up for sending one request at a time.
         Map.entry(
             StreamsConfig.producerPrefix(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION), 1),
+        Map.entry(
+            StreamsConfig.producerPrefix(ProducerConfig.COMPRESSION_TYPE_CONFIG),
+            Writers.COMPRESSION),
         Map.entry(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024),
         // A new owner that cannot fence a crashed transaction waits this long, and queries wait
         // with it.

@@ -12,6 +12,7 @@ import dev.henge.coordination.CatalogClient;
 import dev.henge.coordination.InputTopics;
 import dev.henge.coordination.Installation;
 import dev.henge.coordination.KafkaCalls;
+import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.streams.store.StoreContext;
 import dev.henge.thread.Threads;
@@ -41,6 +42,9 @@ final class DatasourceSupervisor {
 
   /** An application that keeps failing is started again at doubling intervals, up to this. */
   private static final Duration LONGEST_RESPITE = Duration.ofSeconds(16);
+
+  /** A rest that only a change of the datasource, or the end of the process, cuts short. */
+  private static final Duration UNTIL_CHANGED = Duration.ofDays(365);
 
   /** What all of a process's supervisors share. */
   record Shared(
@@ -112,8 +116,15 @@ final class DatasourceSupervisor {
         Duration pause = CHECK_INTERVAL;
         try {
           pause = known.reading().isClosing() ? close(known) : keepRunning(known);
-        } catch (RuntimeException e) {
-          whileDown = new LiveRows.NotNow(String.valueOf(e.getMessage()));
+        } catch (LinkageError e) {
+          giveUp(known, e);
+          pause = UNTIL_CHANGED;
+        } catch (RuntimeException | Error e) {
+          // Invalid input, such as a broker's policy, lasts until somebody changes it.
+          whileDown =
+              e instanceof HengeException refusal && refusal.code() == ErrorCode.INVALID_INPUT
+                  ? new LiveRows.Stopped(KafkaCalls.reason(e))
+                  : new LiveRows.NotNow(requireNonNullElse(e.getMessage(), e.toString()));
           LOG.warn(
               "Cannot supervise datasource {}: {}",
               HengeException.quote(known.name()),
@@ -131,6 +142,15 @@ final class DatasourceSupervisor {
     if (!isStopping && isOver(shared.catalog.current()) && awaitKeptAsOver()) {
       shared.applications.delete(context.current(), shared.stateFolder);
     }
+  }
+
+  private void giveUp(Datasource known, LinkageError error) {
+    String reason =
+        "Datasource %s cannot be read with the libraries on its process's class path: %s. Give that process the versions that the manual's page on the plugin lists, and restart it"
+            .formatted(HengeException.quote(known.name()), error);
+    LOG.error(reason, error);
+    whileDown = new LiveRows.Stopped(reason);
+    stop(whileDown);
   }
 
   /** Until deep storage has the generation's end, a rebuilt catalog would need its changelog. */

@@ -1,14 +1,12 @@
 package dev.henge.cli.dev;
 
-import dev.henge.coordination.TopicSetting;
-import dev.henge.coordination.HengeTopics;
-import java.util.List;
-import org.apache.kafka.clients.admin.Admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import dev.henge.cli.http.JsonHttp;
+import dev.henge.coordination.HengeTopics;
 import dev.henge.coordination.Installation;
+import dev.henge.coordination.TopicSetting;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
@@ -23,7 +21,9 @@ import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.connect.cli.ConnectDistributed;
 import org.apache.kafka.connect.runtime.Connect;
 import org.eclipse.jetty.util.thread.ShutdownThread;

@@ -1,6 +1,5 @@
 package dev.henge.cli.dev;
 
-import java.util.Objects;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,6 +17,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -51,7 +51,8 @@ class TopicPolicyCheck {
   @Test
   void devAndThePluginRunWithoutTheSettingsThatOnlyTune() throws Exception {
     try (DevServer server =
-            new DevServer(folder.resolve("dev"), "--bootstrap-servers=" + kafka.bootstrapServers());
+            new DevServer(
+                folder.resolve("dev"), "--bootstrap-servers=" + kafka.bootstrapServers());
         NumberedEvents events = new NumberedEvents(kafka, "events")) {
       server.start();
       kafka.createTopic("events", 2);
@@ -68,7 +69,9 @@ class TopicPolicyCheck {
       try (HengePlugin plugin = startPlugin()) {
         kafka.send(installation("henge").pluginTopic("hosted"), List.of("{\"time\":1}"));
         Datasource hosted = new Datasource(server, "hosted");
-        Patience.await("the plugin's datasource").ignoreExceptions().until(() -> hosted.status().liveRows() == 1);
+        Patience.await("the plugin's datasource")
+            .ignoreExceptions()
+            .until(() -> hosted.status().liveRows() == 1);
       }
 
       Datasource refused = new Datasource(server, "uncompacted").read("events");
@@ -84,10 +87,14 @@ class TopicPolicyCheck {
     HengePlugin plugin =
         new HengePlugin(
             Map.of(
-                "application.id", "host",
-                "bootstrap.servers", kafka.bootstrapServers(),
-                "processing.guarantee", "exactly_once_v2",
-                "state.dir", folder.resolve("host").toString()));
+                "application.id",
+                "host",
+                "bootstrap.servers",
+                kafka.bootstrapServers(),
+                "processing.guarantee",
+                "exactly_once_v2",
+                "state.dir",
+                folder.resolve("host").toString()));
     plugin.rollUp(
         new StreamsBuilder().stream("unused"),
         """
@@ -139,7 +146,8 @@ class TopicPolicyCheck {
   void raisesALowLimitOnRecordsAndKeepsAHighOne() throws Exception {
     kafka.createTopic("made-sealed", 1);
     NewTopic roomy =
-        new NewTopic("made-dead-letters", 1, (short) 1).configs(Map.of("max.message.bytes", "8000000"));
+        new NewTopic("made-dead-letters", 1, (short) 1)
+            .configs(Map.of("max.message.bytes", "8000000"));
     kafka.admin(admin -> admin.createTopics(List.of(roomy)).all());
     HengeTopics.ensure(installation("made"));
     Patience.await("the higher limit")
@@ -171,7 +179,9 @@ class TopicPolicyCheck {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     return Patience.await("the settings of " + topic)
         .ignoreExceptions()
-        .until(() -> kafka.admin(admin -> admin.describeConfigs(List.of(resource)).all()), Objects::nonNull)
+        .until(
+            () -> kafka.admin(admin -> admin.describeConfigs(List.of(resource)).all()),
+            Objects::nonNull)
         .get(resource)
         .get(name)
         .value();

@@ -48,7 +48,8 @@ public final class HengePlugin implements AutoCloseable {
    * A plugin with Henge's default settings.
    *
    * @param streamsSettings what the application gives to {@code KafkaStreams}
-   * @throws HengeException naming a setting under which events could be lost or counted twice
+   * @throws HengeException naming a setting under which events could be lost or counted twice, or
+   *     the version that a library needs
    */
   public HengePlugin(Map<?, ?> streamsSettings) {
     this(streamsSettings, Map.of());
@@ -60,9 +61,10 @@ public final class HengePlugin implements AutoCloseable {
    *
    * @param streamsSettings what the application gives to {@code KafkaStreams}
    * @throws HengeException naming a setting that is unknown, or under which events could be lost or
-   *     counted twice
+   *     counted twice, or the version that a library needs
    */
   public HengePlugin(Map<?, ?> streamsSettings, Map<?, ?> hengeSettings) {
+    HostLibraries.requireSupported();
     host = new HostApplication(streamsSettings);
     Map<String, String> values = new HashMap<>();
     HostApplication.entries(hengeSettings)
@@ -134,7 +136,7 @@ public final class HengePlugin implements AutoCloseable {
         InputTopics topics = new InputTopics(installation)) {
       for (HostedRollup rollup : rollups.values()) {
         rollup.requireOurs(catalog.current());
-        rollup.prepareTopic(installation, admin, topics, settings);
+        rollup.prepareTopic(installation, admin, topics, settings, host.compresses());
         rollup.post(catalog);
       }
     }

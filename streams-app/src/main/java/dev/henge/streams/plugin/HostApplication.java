@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.DefaultProductionExceptionHandler;
@@ -83,6 +84,11 @@ final class HostApplication {
   /** No application id has a plus sign, so this is no application's own folder. */
   Path folder() {
     return Path.of(config.getString(StreamsConfig.STATE_DIR_CONFIG), id() + "+henge");
+  }
+
+  boolean compresses() {
+    Object codec = config.getProducerConfigs("").get(ProducerConfig.COMPRESSION_TYPE_CONFIG);
+    return codec != null && !codec.toString().strip().equals("none");
   }
 
   /** How the application reaches Kafka. Its tuning and its interceptors are left out. */

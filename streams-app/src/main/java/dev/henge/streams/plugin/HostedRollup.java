@@ -1,7 +1,5 @@
 package dev.henge.streams.plugin;
 
-import dev.henge.coordination.TopicSetting;
-import dev.henge.coordination.TopicDefinition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,6 +13,9 @@ import dev.henge.coordination.CatalogClient;
 import dev.henge.coordination.HengeTopics;
 import dev.henge.coordination.InputTopics;
 import dev.henge.coordination.Installation;
+import dev.henge.coordination.TopicDefinition;
+import dev.henge.coordination.TopicSetting;
+import dev.henge.coordination.Writers;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
@@ -25,7 +26,7 @@ import dev.henge.spec.SupervisorSpec;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,7 +66,7 @@ record HostedRollup(SupervisorSpec spec) {
         .put("hostApplication", application)
         // The topic holds nothing but this datasource's events.
         .put("useEarliestOffset", true);
-    SupervisorSpec spec = SupervisorSpec.parse(document);
+    SupervisorSpec spec = SupervisorSpec.parseSubmitted(document);
     if (!spec.ignored().isEmpty()) {
       LOG.warn(
           "These parts of the spec of {} have no effect: {}",
@@ -95,12 +96,22 @@ record HostedRollup(SupervisorSpec spec) {
     }
   }
 
-  void prepareTopic(Installation installation, Admin admin, InputTopics topics, Settings settings) {
+  void prepareTopic(
+      Installation installation,
+      Admin admin,
+      InputTopics topics,
+      Settings settings,
+      boolean hostCompresses) {
     int partitions = settings.get(PARTITIONS);
     Duration retention = Duration.ofHours(settings.get(RETENTION_HOURS));
     TopicDefinition topic =
         HengeTopics.replication(installation, admin)
             .topic(spec.topic(), partitions, TopicSetting.expiring(retention));
+    if (!hostCompresses) {
+      // The host's producer writes the events, so only the brokers can compress them.
+      topic =
+          topic.with(TopicSetting.tuning(TopicConfig.COMPRESSION_TYPE_CONFIG, Writers.COMPRESSION));
+    }
     if (topic.create(admin)) {
       return;
     }

@@ -1,8 +1,6 @@
 package dev.henge.streams.store;
 
-import java.time.Duration;
 import java.util.Map;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.streams.state.StoreBuilder;
 
 /** Builds a rollup store for each task. It is always logged and never cached. */

@@ -46,12 +46,24 @@ class DeserializerTest {
             .replace('\\'', '"'));
         private Object currency;
 
+        static class RestClientException extends Exception {
+          RestClientException(int code) {
+            super("No; error code: " + code);
+          }
+        }
+
         public void configure(Map<String, ?> config, boolean isKey) {
           currency = config.get("default.currency");
         }
 
         public Object deserialize(String topic, byte[] bytes) {
+          if (bytes[0] < 2) {
+            throw new SerializationException("No schema",
+                new RestClientException(bytes[0] == 0 && currency.equals("INR") ? 40403 : 404));
+          }
           return switch (new String(bytes)) {
+            case "40401", "40402", "40403", "40301", "50001" -> throw new SerializationException(
+                "No schema", new RestClientException(Integer.parseInt(new String(bytes))));
             case "down" -> throw new SerializationException("No schema", new java.net.ConnectException());
             case "map" -> Map.of("currency", "USD");
             case "none" -> null;
@@ -94,6 +106,20 @@ class DeserializerTest {
   }
 
   @Test
+  void shouldRejectWhatItsRegistryDisownsAndWaitForAnythingElse() {
+    for (String record : List.of("40401", "40402", "40403", "\1 no such GUID")) {
+      assertThatThrownBy(() -> read(record)).isInstanceOf(RejectedEventException.class);
+    }
+    for (String record : List.of("40301", "50001")) {
+      assertThatThrownBy(() -> read(record)).isInstanceOf(SchemaUnavailableException.class);
+    }
+    // With another currency, it stands for a client whose URL leads to no registry.
+    Decoders astray = Decoders.from(settings("Prices", "EUR"));
+    assertThatThrownBy(() -> astray.sample(input("shop"), () -> new byte[] {1}))
+        .isInstanceOf(SchemaUnavailableException.class);
+  }
+
+  @Test
   void shouldLoadOnlyWhatTheOperatorNames() {
     assertThatThrownBy(() -> decoders.check(input("Prices")))
         .hasMessageContaining("no deserializer named 'Prices'");
@@ -114,6 +140,10 @@ class DeserializerTest {
   }
 
   private static Settings settings(String className) {
+    return settings(className, "INR");
+  }
+
+  private static Settings settings(String className, String currency) {
     return new Settings(
         Map.of(
             "deserializers.dir",
@@ -121,7 +151,7 @@ class DeserializerTest {
             "deserializer.shop.class",
             className,
             "deserializer.shop.default.currency",
-            "INR"));
+            currency));
   }
 
   private static String jarOf(Class<?> type) {

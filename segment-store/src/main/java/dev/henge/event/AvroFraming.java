@@ -58,14 +58,17 @@ final class AvroFraming {
       implements RecordReader, BiConsumer<String, byte @Nullable []> {
     private final SchemaSources.Registry registry;
     private final String headerName;
+    private final String subjectSuffix;
     private final AvroEvents avro;
     private byte @Nullable [] header;
     private byte[] lastName = {};
+    private String lastTopic = "";
     private @Nullable Schema lastSchema;
 
     Confluent(SchemaSources.Registry registry, boolean isKey, AvroEvents avro) {
       this.registry = registry;
       headerName = isKey ? "__key_schema_id" : "__value_schema_id";
+      subjectSuffix = isKey ? "-key" : "-value";
       this.avro = avro;
     }
 
@@ -80,15 +83,23 @@ final class AvroFraming {
         throw new RejectedEventException(
             "The record is not in Confluent's wire format: it does not start with a zero and a schema's id.");
       }
-      if (lastSchema == null || !Arrays.equals(name, 0, length, lastName, 0, lastName.length)) {
+      if (lastSchema == null
+          || !record.topic().equals(lastTopic)
+          || !Arrays.equals(name, 0, length, lastName, 0, lastName.length)) {
         ByteBuffer parts = ByteBuffer.wrap(name, 1, length - 1);
         lastSchema =
             length == PREFIX_BYTES
-                ? registry.byId(parts.getInt(), record)
+                ? registry.byId(parts.getInt(), subjectOf(record), record)
                 : registry.byGuid(new UUID(parts.getLong(), parts.getLong()), record);
         lastName = Arrays.copyOf(name, length);
+        lastTopic = record.topic();
       }
       avro.read(lastSchema, bytes, header != null ? 0 : length, bytes.length, events);
+    }
+
+    /** The subject under which Confluent's serializers register a schema by default. */
+    private String subjectOf(InputRecord record) {
+      return record.topic().isEmpty() ? "" : record.topic() + subjectSuffix;
     }
 
     @Override

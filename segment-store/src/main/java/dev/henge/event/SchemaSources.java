@@ -25,7 +25,8 @@ public interface SchemaSources {
 
   /** Confluent's Schema Registry. It rejects a record whose schema it is sure not to have. */
   interface Registry {
-    Schema byId(int id, InputRecord record) throws RejectedEventException;
+    /** Each context of a registry has its own ids, and the subject tells which is meant. */
+    Schema byId(int id, String subject, InputRecord record) throws RejectedEventException;
 
     Schema byGuid(UUID guid, InputRecord record) throws RejectedEventException;
   }

@@ -48,7 +48,7 @@ final class CachedRegistry implements SchemaSources.Registry {
       AtomicBoolean isCollected) {}
 
   private final RegistryClient client;
-  private final Map<String, Question> byPath = new ConcurrentHashMap<>();
+  private final Map<SchemaKey, Question> byKey = new ConcurrentHashMap<>();
 
   CachedRegistry(RegistryClient client) {
     this.client = client;
@@ -59,33 +59,33 @@ final class CachedRegistry implements SchemaSources.Registry {
   }
 
   @Override
-  public Schema byId(int id, InputRecord record) throws RejectedEventException {
+  public Schema byId(int id, String subject, InputRecord record) throws RejectedEventException {
     if (id < 0) {
       throw new RejectedEventException("The record's schema id is negative.");
     }
-    return find("ids/" + id, record);
+    return find(new SchemaKey.Id(id, subject), record);
   }
 
   @Override
   public Schema byGuid(UUID guid, InputRecord record) throws RejectedEventException {
-    return find("guids/" + guid, record);
+    return find(new SchemaKey.Guid(guid), record);
   }
 
-  private Schema find(String path, InputRecord record) throws RejectedEventException {
-    if (byPath.size() > MAX_REMEMBERED) {
+  private Schema find(SchemaKey key, InputRecord record) throws RejectedEventException {
+    if (byKey.size() > MAX_REMEMBERED) {
       // Only garbage has so many ids.
-      byPath
+      byKey
           .values()
           .removeIf(known -> !(known.answer.getNow(null) instanceof RegistryClient.Found));
-      if (byPath.size() > MAX_REMEMBERED / 2) {
-        byPath.clear();
+      if (byKey.size() > MAX_REMEMBERED / 2) {
+        byKey.clear();
       }
     }
     RegistryClient.Answer answer =
         await(
-            byPath.compute(
-                path,
-                (same, known) -> known != null && holds(known, record) ? known : ask(path, known)));
+            byKey.compute(
+                key,
+                (same, known) -> known != null && holds(known, record) ? known : ask(key, known)));
     if (answer instanceof RegistryClient.Found found) {
       return found.schema();
     }
@@ -95,13 +95,13 @@ final class CachedRegistry implements SchemaSources.Registry {
     throw new SchemaUnavailableException(((RegistryClient.Failed) answer).reason(), null);
   }
 
-  private Question ask(String path, @Nullable Question last) {
+  private Question ask(SchemaKey key, @Nullable Question last) {
     return new Question(
         System.currentTimeMillis(),
         last != null && last.answer.getNow(null) instanceof RegistryClient.Failed failed
             ? failed.reason()
             : "",
-        CompletableFuture.supplyAsync(() -> client.ask(path), ASKERS),
+        CompletableFuture.supplyAsync(() -> client.ask(key), ASKERS),
         new AtomicBoolean());
   }
 

@@ -27,6 +27,7 @@ import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -54,6 +55,14 @@ final class PluggedDeserializer {
           field -> Path.of(field.text()));
 
   private static final int MAX_CAUSES = 20;
+
+  /** How Confluent's client ends a message when the registry lacks a subject, version or schema. */
+  private static final Pattern DENIAL = Pattern.compile("(?s).*error code: (404|422)\\d\\d");
+
+  private static final Pattern NO_ENDPOINT = Pattern.compile("(?s).*error code: 404");
+
+  /** Confluent's prefix with the greatest id. */
+  private static final byte[] UNKNOWN_ID = {0, 0x7f, -1, -1, -1};
 
   /** Failures that say nothing of the record. */
   private static final List<Class<? extends Throwable>> OUTAGES =
@@ -156,7 +165,7 @@ final class PluggedDeserializer {
     try {
       return deserializer.deserialize(record.topic(), headers, bytes);
     } catch (RuntimeException | LinkageError | StackOverflowError e) {
-      if (isOutage(e)) {
+      if (isOutage(e) && !isStrayGuid(deserializer, record, bytes, e)) {
         throw new SchemaUnavailableException(
             "The deserializer %s cannot work for now: %s".formatted(name, e), e);
       }
@@ -168,20 +177,36 @@ final class PluggedDeserializer {
   }
 
   private static boolean isOutage(Throwable failure) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .limit(MAX_CAUSES)
-        .anyMatch(
-            cause ->
-                OUTAGES.stream().anyMatch(type -> type.isInstance(cause))
-                    || isRegistryFailure(cause));
+    return causes(failure)
+            .anyMatch(cause -> OUTAGES.stream().anyMatch(type -> type.isInstance(cause)))
+        || registryErrors(failure).anyMatch(DENIAL.asMatchPredicate().negate());
   }
 
   /**
-   * Confluent's client has one class for all of a registry's refusals, and ends its message with
-   * their code.
+   * Bytes that start with 1 name a GUID, for which a registry before version 8 has no endpoint. A
+   * wrong URL gives the same error, but gives it for an id too.
    */
-  private static boolean isRegistryFailure(Throwable cause) {
-    return cause.getClass().getSimpleName().equals("RestClientException")
-        && !String.valueOf(cause.getMessage()).endsWith("error code: 40403");
+  private static boolean isStrayGuid(
+      Deserializer<?> deserializer, InputRecord record, byte[] bytes, Throwable failure) {
+    if (bytes[0] != 1 || registryErrors(failure).noneMatch(NO_ENDPOINT.asMatchPredicate())) {
+      return false;
+    }
+    try {
+      deserializer.deserialize(record.topic(), new RecordHeaders(), UNKNOWN_ID.clone());
+      return false;
+    } catch (RuntimeException e) {
+      return registryErrors(e).anyMatch(DENIAL.asMatchPredicate());
+    }
+  }
+
+  /** Confluent's client has one class for all of a registry's refusals. */
+  private static Stream<String> registryErrors(Throwable failure) {
+    return causes(failure)
+        .filter(cause -> cause.getClass().getSimpleName().equals("RestClientException"))
+        .map(cause -> String.valueOf(cause.getMessage()));
+  }
+
+  private static Stream<Throwable> causes(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
   }
 }

@@ -71,7 +71,7 @@ public final class AggregatorParser {
       if (!field.get("timeColumn").textOr(Table.TIME).equals(Table.TIME)) {
         field.refuse("timeColumn");
       }
-      if (type.text().matches(".*(Merge|Fold|Mean)|cardinality|grouping")) {
+      if (type.text().matches(".*(Merge|Fold|Mean)|string(Min|Max)|cardinality|grouping")) {
         throw type.unsupported();
       }
     }
@@ -97,6 +97,9 @@ public final class AggregatorParser {
       }
       if (valueType != ValueType.STRING) {
         return new Fold.Reduce(input(field), Fold.Operation.valueOf(verb), valueType);
+      }
+      if (!verb.equals("SUM")) {
+        return new Fold.TextExtreme(input(field), verb.equals("MAX"));
       }
     }
     return switch (type.text()) {

@@ -29,10 +29,29 @@ public sealed interface Fold {
   /** The sum, least or greatest of the values that are not null; null if there are none. */
   record Reduce(Expression input, Operation operation, ValueType type) implements OfField {}
 
+  /** The least or greatest text by code point, among all values of all rows; null if none. */
+  record TextExtreme(Expression input, boolean isMax) implements OfField {}
+
   /** The value, null or not, with the earliest or the latest time. */
   record Edge(
       Expression input, String timeColumn, boolean isLast, ValueType type, int maxStringBytes)
-      implements OfField {}
+      implements OfField {
+    /** Whether a time or a value wins against another, given how it compares with that. */
+    public boolean prefers(int comparison) {
+      return isLast ? comparison > 0 : comparison < 0;
+    }
+
+    /**
+     * Decides between equal times: the least value is first, the greatest is last, and null loses.
+     * Rollup, merges and queries share this rule. It reads only the values, since the order of
+     * arrival is lost at a seal and does not exist between partitions.
+     *
+     * @param comparison of the rival's value with the holder's; ignored if either is null
+     */
+    public boolean winsTie(boolean rivalIsNull, boolean holderIsNull, int comparison) {
+      return !rivalIsNull && (holderIsNull || prefers(comparison));
+    }
+  }
 
   /** A sketch of the values, reported as a whole number if {@code rounds}. */
   record Sketched(Expression input, SketchType type, boolean rounds) implements OfField {}

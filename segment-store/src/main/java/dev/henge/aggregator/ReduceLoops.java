@@ -16,8 +16,16 @@ public enum ReduceLoops {
 
     @Override
     public void scatter(long[] cells, int[] groups, int count, long[] totals) {
-      for (int i = 0; i < count; i++) {
-        totals[groups[i]] = Math.addExact(totals[groups[i]], cells[i]);
+      int i = 0;
+      try {
+        for (; i < count; i++) {
+          totals[groups[i]] = Math.addExact(totals[groups[i]], cells[i]);
+        }
+      } catch (ArithmeticException e) {
+        while (--i >= 0) {
+          totals[groups[i]] -= cells[i];
+        }
+        throw e;
       }
     }
 
@@ -153,7 +161,11 @@ public enum ReduceLoops {
     return identity;
   }
 
-  /** Folds each cell into the total of the group at the same index. */
+  /**
+   * Folds each cell into the total of the group at the same index.
+   *
+   * @throws ArithmeticException if a sum of longs does not fit. It has then changed no total
+   */
   public abstract void scatter(long[] cells, int[] groups, int count, long[] totals);
 
   /** Folds at most a batch of cells, which were read from {@code source}, into one. */

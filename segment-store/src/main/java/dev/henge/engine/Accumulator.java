@@ -14,6 +14,7 @@ sealed interface Accumulator
         MeanAccumulator,
         ReduceAccumulator,
         EdgeAccumulator,
+        TextExtremeAccumulator,
         SketchAccumulator {
   /**
    * {@code seesEveryRow} promises that no row is filtered out or null, so that every group gets a
@@ -30,6 +31,9 @@ sealed interface Accumulator
     }
     if (aggregator.fold() instanceof Fold.Edge edge) {
       return new EdgeAccumulator(edge);
+    }
+    if (aggregator.fold() instanceof Fold.TextExtreme extreme) {
+      return new TextExtremeAccumulator(extreme.isMax());
     }
     return aggregator.fold() instanceof Fold.Sketched sketched
         ? new SketchAccumulator(sketched)

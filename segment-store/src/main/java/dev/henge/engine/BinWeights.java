@@ -36,7 +36,12 @@ final class BinWeights {
   }
 
   void add(Measure measure, Batch batch, int[] bins, long[] cells) {
-    if (measure.input() instanceof NumericColumn numbers) {
+    if (measure.carries() != null) {
+      // The cells of sums that have overflowed bound nothing.
+      for (int i = 0; i < batch.count(); i++) {
+        weights[bins[i]] = Double.POSITIVE_INFINITY;
+      }
+    } else if (measure.input() instanceof NumericColumn numbers) {
       numbers.cells().read(batch, cells);
       if (numbers.type() == ValueType.LONG) {
         addLongs(cells, bins, batch.count(), weights);

@@ -67,10 +67,16 @@ final class CubeChoice {
 
   /** Binds an aggregator to the cube that was chosen for the table. */
   Measure bind(Aggregator aggregator, Cube cube, Table table, RowMatchers matchers) {
-    RowMatcher filter =
-        has(cube, columnsOf(aggregator.filter()))
-            ? matchers.compile(aggregator.filter())
-            : RowMatcher.ALL;
+    Filter rest = has(cube, columnsOf(aggregator.filter())) ? aggregator.filter() : Filter.TRUE;
+    if (aggregator.fold() instanceof Fold.TextExtreme extreme) {
+      // Repeats do not change it, so the cube's dimensions stand in for the table's.
+      return Measure.bind(
+          new Aggregator(aggregator.name(), extreme, rest),
+          cube.rows(),
+          Selection.whole(cube.rows()).binder(scope, budget),
+          matchers);
+    }
+    RowMatcher filter = matchers.compile(rest);
     if (!(aggregator.fold() instanceof Fold.OfField fold)) {
       return new Measure(null, filter, cube.weights());
     }
@@ -82,9 +88,18 @@ final class CubeChoice {
   }
 
   private boolean serves(Cube cube, Table table, Aggregator aggregator) {
-    return (!(aggregator.fold() instanceof Fold.OfField fold) || total(cube, table, fold) != null)
+    return holdsInput(cube, table, aggregator.fold())
         && (has(cube, columnsOf(aggregator.filter()))
             || passesEveryRow(aggregator.filter(), table));
+  }
+
+  private boolean holdsInput(Cube cube, Table table, Fold fold) {
+    if (fold instanceof Fold.TextExtreme extreme) {
+      Set<String> columns = new HashSet<>();
+      collect(extreme.input(), columns);
+      return has(cube, columns);
+    }
+    return !(fold instanceof Fold.OfField folded) || total(cube, table, folded) != null;
   }
 
   /** The column whose fold equals that of the table's rows, in the form that the fold reads. */

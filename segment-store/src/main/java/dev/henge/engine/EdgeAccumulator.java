@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * First and last values. It remembers where each group's winner is, and reads it only at the end.
- * Between rows of equal time the least value is first and the greatest last, so that the answer
- * does not depend on how rows are spread over tables and threads.
  */
 final class EdgeAccumulator implements Accumulator {
   private final Fold.Edge edge;
@@ -61,25 +59,26 @@ final class EdgeAccumulator implements Accumulator {
 
   private void offer(int group, long time, Column column, int row) {
     Column holder = columns[group];
-    if (holder != null) {
-      int order =
-          time != times[group]
-              ? Long.compare(time, times[group])
-              : compareValues(column, row, holder, rows[group]);
-      if (edge.isLast() ? order <= 0 : order >= 0) {
-        return;
-      }
+    if (holder == null
+        || (time == times[group]
+            ? winsTie(column, row, holder, rows[group])
+            : edge.prefers(Long.compare(time, times[group])))) {
+      times[group] = time;
+      columns[group] = column;
+      rows[group] = row;
     }
-    times[group] = time;
-    columns[group] = column;
-    rows[group] = row;
   }
 
-  /** A null loses every tie. */
+  private boolean winsTie(Column rival, int rivalRow, Column holder, int holderRow) {
+    boolean rivalIsNull = isNull(rival, rivalRow);
+    boolean holderIsNull = isNull(holder, holderRow);
+    return edge.winsTie(
+        rivalIsNull,
+        holderIsNull,
+        rivalIsNull || holderIsNull ? 0 : compareValues(rival, rivalRow, holder, holderRow));
+  }
+
   private int compareValues(Column a, int rowA, Column b, int rowB) {
-    if (isNull(a, rowA) || isNull(b, rowB)) {
-      return Boolean.compare(isNull(a, rowA), isNull(b, rowB)) * (edge.isLast() ? -1 : 1);
-    }
     if (a instanceof StringColumn strings) {
       return read(strings, rowA, left).compareBytes(read((StringColumn) b, rowB, right));
     }

@@ -21,9 +21,15 @@ import org.jspecify.annotations.Nullable;
  * @param input what the accumulator reads; absent for a count
  * @param matcher the rows that take part
  * @param weights how many rows each counts as, if not one
+ * @param carries for a sum of longs, how many times 2^64 each row holds beyond its cell
  */
-record Measure(@Nullable Column input, RowMatcher matcher, @Nullable Cells weights) {
+record Measure(
+    @Nullable Column input, RowMatcher matcher, @Nullable Cells weights, @Nullable Cells carries) {
   private static final Measure NOTHING = new Measure(null, RowMatcher.NONE);
+
+  Measure(@Nullable Column input, RowMatcher matcher, @Nullable Cells weights) {
+    this(input, matcher, weights, null);
+  }
 
   private Measure(@Nullable Column input, RowMatcher matcher) {
     this(input, matcher, null);
@@ -42,6 +48,9 @@ record Measure(@Nullable Column input, RowMatcher matcher, @Nullable Cells weigh
       return new Measure(SketchInputs.of(requireNonNull(stored), sketched), filter);
     }
     Column plain = stored == null ? NumericColumn.NULLS : Binder.plain(stored, fold.input());
+    if (fold instanceof Fold.TextExtreme) {
+      return new Measure(Conversions.toStrings(plain, table.rowCount()), filter);
+    }
     if (!(fold instanceof Fold.Edge edge)) {
       Fold.Reduce reduce = fold instanceof Fold.Mean mean ? mean.sum() : (Fold.Reduce) fold;
       NumericColumn numbers = Conversions.toNumbers(plain, reduce.type(), reduce.operation());

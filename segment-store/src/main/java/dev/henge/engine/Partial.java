@@ -35,13 +35,18 @@ record Partial(int size, Cells times, List<@Nullable Column> dimensions, List<St
   /**
    * An accumulator's states, as the input from which another gets the same. See {@link Measure}.
    */
-  record State(@Nullable Column input, @Nullable Cells weights) {
+  record State(@Nullable Column input, @Nullable Cells weights, @Nullable Cells carries) {
+    State(@Nullable Column input, @Nullable Cells weights) {
+      this(input, weights, null);
+    }
+
     private Measure bind() {
       Column decisive = input instanceof TimedColumn timed ? timed.times() : input;
       return new Measure(
           input,
           decisive instanceof NumericColumn numbers ? RowMatchers.present(numbers) : RowMatcher.ALL,
-          weights);
+          weights,
+          carries);
     }
   }
 

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Partial} as bytes: the numbers of groups, dimensions and aggregators; the times; each
- * dimension; and each aggregator's input and weights. A column is a {@link Kind} and its parts. All
- * numbers are {@link PackedCells}, which are read where they lie.
+ * dimension; and each aggregator's input, weights and carries. A column is a {@link Kind} and its
+ * parts. All numbers are {@link PackedCells}, which are read where they lie.
  */
 @SuppressWarnings(
     "EnumOrdinal") // it is never stored, and Question.FORMAT guards it between servers
@@ -67,6 +67,7 @@ final class PartialFormat {
       for (Partial.State state : partial.states()) {
         writeColumn(state.input(), size, output);
         writeOptional(state.weights(), size, output);
+        writeOptional(state.carries(), size, output);
       }
       output.flush();
     } catch (IOException e) {
@@ -87,7 +88,9 @@ final class PartialFormat {
     }
     List<Partial.State> states = new ArrayList<>();
     while (states.size() < stateCount) {
-      states.add(new Partial.State(readColumn(size, input), readOptional(size, input)));
+      states.add(
+          new Partial.State(
+              readColumn(size, input), readOptional(size, input), readOptional(size, input)));
     }
     input.expectEnd();
     return new Partial(size, times, dimensions, states);

@@ -21,5 +21,5 @@ public record Question(
     List<Integer> omitted,
     Switches switches) {
   /** The version of questions and of their answers. Servers work together only if it is equal. */
-  public static final int FORMAT = 1;
+  public static final int FORMAT = 2;
 }

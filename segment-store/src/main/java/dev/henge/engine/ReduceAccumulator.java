@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.henge.aggregator.Fold;
 import dev.henge.aggregator.ReduceLoops;
+import dev.henge.column.ArrayCells;
 import dev.henge.column.Batch;
 import dev.henge.column.Cells;
 import dev.henge.column.NumericColumn;
@@ -11,10 +12,11 @@ import dev.henge.column.ValueType;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sums, minimums and maximums. A sum of longs that does not fit is an error, never a wrapped
- * number.
+ * number. Only the final sum must fit, since the sums on the way depend on the order of the rows.
  */
 final class ReduceAccumulator implements Accumulator {
   private final String name;
@@ -23,6 +25,9 @@ final class ReduceAccumulator implements Accumulator {
   private final boolean seesEveryRow;
   private long[] totals = new long[0];
   private boolean[] hasValue = new boolean[0];
+
+  /** How many times 2^64 each sum holds beyond its total. Absent until a sum has overflowed. */
+  private long @Nullable [] carries;
 
   ReduceAccumulator(String name, Fold.Reduce reduce, boolean seesEveryRow) {
     this.name = name;
@@ -37,12 +42,17 @@ final class ReduceAccumulator implements Accumulator {
     totals = Arrays.copyOf(totals, capacity);
     Arrays.fill(totals, old, capacity, loops.identity());
     hasValue = seesEveryRow ? hasValue : Arrays.copyOf(hasValue, capacity);
+    carries = carries == null ? null : Arrays.copyOf(carries, capacity);
   }
 
   @Override
   public void add(Measure measure, Batch batch, int[] groups, long[] cells) {
     input(measure).read(batch, cells);
     scatter(cells, groups, batch.count());
+    if (measure.carries() != null) {
+      measure.carries().read(batch, cells);
+      ReduceLoops.LONG_SUM.scatter(cells, groups, batch.count(), carries());
+    }
     for (int i = 0; !seesEveryRow && i < batch.count(); i++) {
       hasValue[groups[i]] = true;
     }
@@ -50,12 +60,9 @@ final class ReduceAccumulator implements Accumulator {
 
   @Override
   public void addToOne(Measure measure, Batch batch, int[] groups, long[] cells) {
-    Cells input = input(measure);
-    input.read(batch, cells);
-    try {
-      cells[0] = loops.reduce(cells, batch.count(), input);
-    } catch (ArithmeticException e) {
-      throw overflow(e);
+    if (carries != null || measure.carries() != null || !reduceToFirstCell(measure, batch, cells)) {
+      Accumulator.super.addToOne(measure, batch, groups, cells);
+      return;
     }
     scatter(cells, groups, 1);
     if (!seesEveryRow) {
@@ -63,10 +70,25 @@ final class ReduceAccumulator implements Accumulator {
     }
   }
 
+  /** Returns false if the batch's own sum overflows. */
+  private boolean reduceToFirstCell(Measure measure, Batch batch, long[] cells) {
+    Cells input = input(measure);
+    input.read(batch, cells);
+    try {
+      cells[0] = loops.reduce(cells, batch.count(), input);
+      return true;
+    } catch (ArithmeticException e) {
+      return false;
+    }
+  }
+
   @Override
   public void absorb(Accumulator other, int[] mapping) {
     ReduceAccumulator theirs = (ReduceAccumulator) other;
     scatter(theirs.totals, mapping, mapping.length);
+    if (theirs.carries != null) {
+      ReduceLoops.LONG_SUM.scatter(theirs.carries, mapping, mapping.length, carries());
+    }
     for (int group = 0; !seesEveryRow && group < mapping.length; group++) {
       hasValue[mapping[group]] |= theirs.hasValue[group];
     }
@@ -77,20 +99,30 @@ final class ReduceAccumulator implements Accumulator {
     return new Partial.State(
         Partial.numbers(
             groupCount, type, group -> !seesEveryRow && !hasValue[group], group -> totals[group]),
-        null);
+        null,
+        carries == null ? null : ArrayCells.of(Arrays.copyOf(carries, groupCount)));
   }
 
   @Override
   public long memoryBytes() {
-    return (Long.BYTES + 1L) * totals.length;
+    return (Long.BYTES + 1L + (carries == null ? 0 : Long.BYTES)) * totals.length;
   }
 
   @Override
   public Values values(int groupCount) {
+    if (carries != null && Arrays.stream(carries).anyMatch(carry -> carry != 0)) {
+      throw new HengeException(
+          ErrorCode.NUMERIC_OVERFLOW,
+          "The sum %s does not fit in 64 bits. Use doubleSum."
+              .formatted(HengeException.quote(name)));
+    }
+    // Floats are added as doubles. The digits that a reply does not show must not decide an order.
     return Values.ofCells(
         type,
         group -> seesEveryRow ? group == groupCount : !hasValue[group],
-        group -> totals[group]);
+        type == ValueType.FLOAT
+            ? group -> type.cellOf(type.box(totals[group]))
+            : group -> totals[group]);
   }
 
   private static Cells input(Measure measure) {
@@ -98,17 +130,33 @@ final class ReduceAccumulator implements Accumulator {
   }
 
   private void scatter(long[] cells, int[] groups, int count) {
+    if (carries != null) {
+      addWithCarries(cells, groups, count);
+      return;
+    }
     try {
       loops.scatter(cells, groups, count, totals);
     } catch (ArithmeticException e) {
-      throw overflow(e);
+      addWithCarries(cells, groups, count);
     }
   }
 
-  private HengeException overflow(ArithmeticException cause) {
-    return new HengeException(
-        ErrorCode.NUMERIC_OVERFLOW,
-        "The sum %s does not fit in 64 bits. Use doubleSum.".formatted(HengeException.quote(name)),
-        cause);
+  private void addWithCarries(long[] cells, int[] groups, int count) {
+    long[] carried = carries();
+    for (int i = 0; i < count; i++) {
+      long total = totals[groups[i]];
+      long sum = total + cells[i];
+      if (((total ^ sum) & (cells[i] ^ sum)) < 0) {
+        carried[groups[i]] += Long.signum(cells[i]);
+      }
+      totals[groups[i]] = sum;
+    }
+  }
+
+  private long[] carries() {
+    if (carries == null) {
+      carries = new long[totals.length];
+    }
+    return carries;
   }
 }

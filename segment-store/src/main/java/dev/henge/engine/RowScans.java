@@ -14,6 +14,7 @@ import dev.henge.query.OrderColumn;
 import dev.henge.query.Query;
 import it.unimi.dsi.fastutil.ints.IntComparator;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -29,7 +30,10 @@ import org.jspecify.annotations.Nullable;
  */
 record RowScans(Grouper grouper, Query.Scan query) {
   /** What a chosen row takes in the arrays and caches that order it. */
-  private static final int BYTES_PER_ROW = 48;
+  private static final int BYTES_PER_ROW = 56;
+
+  /** One table's best rows, their numbers in the table, and the columns that break their ties. */
+  private record Part(Frame frame, int[] rows, @Nullable Column[] tieKeys) {}
 
   Frame run() {
     List<String> columns = !query.columns().isEmpty() ? query.columns() : allColumns();
@@ -37,23 +41,41 @@ record RowScans(Grouper grouper, Query.Scan query) {
         Stream.concat(columns.stream(), order().stream().map(OrderColumn::name))
             .distinct()
             .toList();
-    List<Frame> parts = new ArrayList<>(List.of(Frame.ofRows(names, List.of())));
-    parts.addAll(
+    // Rows that tie in all that the scan returns need not be told apart.
+    List<String> ties =
+        order().isEmpty() || order().stream().map(OrderColumn::name).toList().containsAll(columns)
+            ? List.of()
+            : TieBreak.columns(query.scope().source(), grouper.data().tables());
+    List<Part> parts =
         order().isEmpty() || isByTime()
-            ? untilEnough(names)
-            : grouper.mapSelections(query.scope(), selection -> best(selection, names)));
-    Frame all = Frame.concat(parts);
+            ? untilEnough(names, ties)
+            : grouper.mapSelections(query.scope(), selection -> best(selection, names, ties));
+    Frame all =
+        Frame.concat(
+            Stream.concat(
+                    Stream.of(Frame.ofRows(names, List.of())), parts.stream().map(Part::frame))
+                .toList());
     grouper.budget().spend((long) Integer.BYTES * names.size() * all.size());
     int[] rows = all.matching(Filter.TRUE);
     if (!order().isEmpty()) {
       List<IntComparator> criteria =
           new ArrayList<>(order().stream().map(column -> all.by(column, List.of())).toList());
+      criteria.add(tieOrder(parts));
       criteria.add(Integer::compare);
       rows = Ranking.first(query.page().end(), rows, criteria, grouper.budget());
     }
     Frame page = all.select(Ranking.page(rows, query.page()));
     page.outputs().keySet().retainAll(columns);
     return page;
+  }
+
+  /** Compares rows by their positions among all the parts' rows. */
+  private static IntComparator tieOrder(List<Part> parts) {
+    int[] rows = parts.stream().flatMapToInt(part -> Arrays.stream(part.rows)).toArray();
+    List<@Nullable Column[]> keys = new ArrayList<>(rows.length);
+    parts.forEach(part -> keys.addAll(Collections.nCopies(part.rows.length, part.tieKeys)));
+    TieBreak tieBreak = new TieBreak();
+    return (a, b) -> tieBreak.compare(keys.get(a), rows[a], keys.get(b), rows[b]);
   }
 
   private List<OrderColumn> order() {
@@ -88,22 +110,22 @@ record RowScans(Grouper grouper, Query.Scan query) {
   }
 
   /** Visits tables in the order of time, and stops at the first that cannot reach the page. */
-  private List<Frame> untilEnough(List<String> names) {
-    List<Frame> parts = new ArrayList<>();
+  private List<Part> untilEnough(List<String> names, List<String> ties) {
+    List<Part> parts = new ArrayList<>();
     for (Table table :
         grouper.data().tables().stream()
             .sorted(Comparator.comparingLong(this::bestRank))
             .toList()) {
       long ahead = 0;
-      for (Frame part : parts) {
-        ahead += isByTime() ? rowsBefore(part, bestRank(table)) : part.size();
+      for (Part part : parts) {
+        ahead += isByTime() ? rowsBefore(part.frame, bestRank(table)) : part.rows.length;
       }
       if (ahead >= query.page().end()) {
         break;
       }
       Selection selection = Selection.of(table, query.scope(), grouper.budget());
       if (selection != null) {
-        parts.add(best(selection, names));
+        parts.add(best(selection, names, ties));
       }
     }
     return parts;
@@ -116,13 +138,18 @@ record RowScans(Grouper grouper, Query.Scan query) {
     return part.size() > 0 && rank(part.time(part.size() - 1)) < rank ? part.size() : 0;
   }
 
-  private Frame best(Selection selection, List<String> names) {
+  private Part best(Selection selection, List<String> names, List<String> ties) {
     Binder binder = selection.binder(query.scope(), grouper.budget());
     Table table = selection.table();
     List<IntComparator> criteria = new ArrayList<>();
     for (OrderColumn column : order()) {
       IntComparator ascending = cellOrder(binder.plain(Expression.column(column.name())));
       criteria.add(column.isDescending() ? ascending.reversed() : ascending);
+    }
+    @Nullable Column[] tieKeys = TieBreak.keys(table, ties);
+    if (!ties.isEmpty() && selection.rowCount() > query.page().end()) {
+      TieBreak tieBreak = new TieBreak();
+      criteria.add((a, b) -> tieBreak.compare(tieKeys, a, tieKeys, b));
     }
     criteria.add(Integer::compare);
     Ranking.Best best =
@@ -148,7 +175,8 @@ record RowScans(Grouper grouper, Query.Scan query) {
       Column column = binder.column(Expression.column(name));
       outputs.put(name, Values.of(row -> ObjectColumns.read(column, rows[row])));
     }
-    return new Frame(rows.length, row -> table.times().get(rows[row]), outputs);
+    return new Part(
+        new Frame(rows.length, row -> table.times().get(rows[row]), outputs), rows, tieKeys);
   }
 
   private void offer(Batch batch, Ranking.Best best) {

@@ -100,7 +100,6 @@ record MergedColumns(RowGroups groups) {
         });
   }
 
-  /** Between equal times the least value is first and the greatest last, and a null loses. */
   private static boolean beats(TimedColumn[] inputs, Fold.Edge edge, long rival, long holder) {
     TimedColumn a = inputs[Origin.input(rival)];
     TimedColumn b = inputs[Origin.input(holder)];
@@ -110,14 +109,15 @@ record MergedColumns(RowGroups groups) {
       return !a.times().isNull(rowA);
     }
     int order = Long.compare(a.times().cells().get(rowA), b.times().cells().get(rowB));
-    if (order == 0) {
-      if (isNull(a.values(), rowA) || isNull(b.values(), rowB)) {
-        return !isNull(a.values(), rowA);
-      }
-      ValueType type = edge.type() == ValueType.STRING ? ValueType.LONG : edge.type();
-      order = type.compare(cellsOf(a.values()).get(rowA), cellsOf(b.values()).get(rowB));
+    if (order != 0) {
+      return edge.prefers(order);
     }
-    return edge.isLast() ? order > 0 : order < 0;
+    // The merged dictionary is sorted, so ids compare as their texts do.
+    ValueType type = edge.type() == ValueType.STRING ? ValueType.LONG : edge.type();
+    return edge.winsTie(
+        isNull(a.values(), rowA),
+        isNull(b.values(), rowB),
+        type.compare(cellsOf(a.values()).get(rowA), cellsOf(b.values()).get(rowB)));
   }
 
   private long firstMember(int row) {

@@ -52,7 +52,9 @@ final class OutputNames {
 
   Aggregator aggregator(JsonField field) {
     Aggregator aggregator = AggregatorParser.parse(field, lookups);
-    boolean isText = aggregator.fold() instanceof Fold.Edge edge && edge.type() == ValueType.STRING;
+    boolean isText =
+        aggregator.fold() instanceof Fold.TextExtreme
+            || (aggregator.fold() instanceof Fold.Edge edge && edge.type() == ValueType.STRING);
     define(
         aggregator.name(),
         aggregator.fold() instanceof Fold.Sketched sketched

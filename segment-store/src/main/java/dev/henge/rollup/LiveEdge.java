@@ -12,10 +12,7 @@ import dev.henge.event.Value;
 import dev.henge.text.DictionaryBuilder;
 import dev.henge.text.Utf8;
 
-/**
- * The first or last value of each row by event time. Between equal times, the order of arrival
- * decides.
- */
+/** The first or last value of each row, by the exact times of its events. */
 final class LiveEdge implements LiveMetric {
   private final Fold.Edge edge;
   private final int input;
@@ -25,6 +22,7 @@ final class LiveEdge implements LiveMetric {
   private final Lane nulls;
   private final DictionaryBuilder strings;
   private final Utf8 text = new Utf8();
+  private final Utf8 heldText = new Utf8();
   private long time;
   private long cell;
   private boolean isNull;
@@ -70,9 +68,22 @@ final class LiveEdge implements LiveMetric {
 
   @Override
   public void apply(int row) {
-    if (unset.get(row) != 0 || (edge.isLast() ? time >= times.get(row) : time < times.get(row))) {
+    long heldTime = times.get(row);
+    if (unset.get(row) != 0
+        || (time == heldTime ? winsTie(row) : edge.prefers(Long.compare(time, heldTime)))) {
       open(row, true);
     }
+  }
+
+  private boolean winsTie(int row) {
+    boolean holdsNull = nulls.get(row) != 0;
+    return edge.winsTie(isNull, holdsNull, isNull || holdsNull ? 0 : compareWith(cells.get(row)));
+  }
+
+  private int compareWith(long held) {
+    return edge.type() == ValueType.STRING
+        ? text.compareBytes(strings.snapshot().read((int) held, heldText))
+        : edge.type().compare(cell, held);
   }
 
   @Override

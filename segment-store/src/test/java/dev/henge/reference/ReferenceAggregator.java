@@ -18,7 +18,7 @@ final class ReferenceAggregator {
   /** The first or last value of no rows, which unlike a null value wins against nothing. */
   private static final Row.Timed NO_EVENT = new Row.Timed(Long.MIN_VALUE, null);
 
-  /** When an aggregator runs, which decides between first or last values of equal time. */
+  /** When an aggregator runs. An event that lacks a field has a null there. */
   enum Stage {
     ROLLUP,
     QUERY
@@ -147,12 +147,10 @@ final class ReferenceAggregator {
       return NO_EVENT;
     }
     boolean isLast = verb.equals("Last");
-    Comparator<Row.Timed> order = Comparator.comparingLong(Row.Timed::time);
-    // The sort is stable, so in rollup the order of arrival decides. In a query, a null loses.
+    // Between equal times the value decides, and a null loses.
     candidates.sort(
-        stage == Stage.ROLLUP
-            ? order
-            : order.thenComparing(
+        Comparator.comparingLong(Row.Timed::time)
+            .thenComparing(
                 Row.Timed::value,
                 isLast ? Scalars.NATURAL : Comparator.nullsLast(Scalars.NATURAL)));
     return candidates.get(isLast ? candidates.size() - 1 : 0);

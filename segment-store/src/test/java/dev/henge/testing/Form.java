@@ -6,7 +6,6 @@ import static dev.henge.testing.Fixtures.seal;
 import static dev.henge.testing.Fixtures.takeDelta;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.henge.aggregator.Fold;
 import dev.henge.column.Table;
 import dev.henge.rollup.RollupTable;
 import dev.henge.rollup.TableChanges;
@@ -66,18 +65,11 @@ public enum Form {
     return copy;
   }
 
-  /** Among events of one time, arrival decides a first or last value, so those share a stream. */
   private static List<Table> sealApart(DataSchema schema, List<String> records, Feed feed) {
-    boolean hasEdges =
-        schema.metrics().stream().anyMatch(metric -> metric.fold() instanceof Fold.Edge);
+
     List<List<String>> streams = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     for (int i = 0; i < records.size(); i++) {
-      String record = records.get(i);
-      int key =
-          hasEdges
-              ? Fixtures.json(record).path(schema.timestamp().column()).asText().hashCode()
-              : i;
-      streams.get(Math.floorMod(key, streams.size())).add(record);
+      streams.get(i % streams.size()).add(records.get(i));
     }
     return streams.stream()
         .flatMap(stream -> SEALED.tables(schema, stream, feed).stream())

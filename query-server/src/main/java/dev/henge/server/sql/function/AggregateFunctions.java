@@ -84,11 +84,11 @@ public final class AggregateFunctions {
   private Term translate() {
     return switch (measure.function()) {
       case "COUNT" -> count();
-      case "SUM" -> reduce("Sum", measure.type());
-      case "MIN" -> reduce("Min", measure.type());
-      case "MAX" -> reduce("Max", measure.type());
+      case "SUM" -> sum(measure.type());
+      case "MIN" -> extreme("Min");
+      case "MAX" -> extreme("Max");
       // A sum without values is null, so this never divides by zero.
-      case "AVG" -> Call.of(SqlType.DOUBLE, "/", reduce("Sum", SqlType.DOUBLE), count());
+      case "AVG" -> Call.of(SqlType.DOUBLE, "/", sum(SqlType.DOUBLE), count());
 
       case "EARLIEST_BY" -> edge("First");
       case "LATEST_BY" -> edge("Last");
@@ -120,13 +120,31 @@ public final class AggregateFunctions {
     return aggregate.apply(Aggregation.count(Terms.and(conditions)));
   }
 
-  private Term reduce(String operation, SqlType type) {
+  private Term extreme(String operation) {
+    Term input = measure.operand();
+    if (input.type().isText()) {
+      return aggregate.apply(
+          Aggregation.of("string" + operation, input, measure.filter(), measure.type()));
+    }
+    requireNumber("numbers, times or text");
+    return reduce(operation, measure.type());
+  }
+
+  private Term sum(SqlType type) {
+    requireNumber("numbers or times");
+    return reduce("Sum", type);
+  }
+
+  private void requireNumber(String accepted) {
     Term input = measure.operand();
     if (!input.type().isNumber() && !Terms.isNull(input) && input.type() != SqlType.NULL) {
       throw Refusals.invalid(
-          "%s takes numbers or times, not %s."
-              .formatted(measure.function(), input.type().sqlName()));
+          "%s takes %s, not %s.".formatted(measure.function(), accepted, input.type().sqlName()));
     }
+  }
+
+  private Term reduce(String operation, SqlType type) {
+    Term input = measure.operand();
     Term filter = measure.filter();
     if (Terms.isCall(input, "case_searched")
         && input.operands().size() == 3

@@ -23,6 +23,11 @@ public interface InputRecord {
     return 0;
   }
 
+  /** The epoch of the partition's leader that appended the record, or -1 if it is not known. */
+  default int leaderEpoch() {
+    return -1;
+  }
+
   /** The time that Kafka has for the record, or zero if it has none. */
   default long timestampMillis() {
     return 0;

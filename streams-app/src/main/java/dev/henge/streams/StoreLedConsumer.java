@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.henge.catalog.OffsetRange;
 import dev.henge.streams.topology.InputControl;
+import dev.henge.streams.topology.NextOffsets;
 import dev.henge.streams.topology.RecordBatch;
 import java.time.Duration;
 import java.util.Collection;
@@ -92,13 +93,13 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
         seek(partition, records.get(0).offset());
       }
     }
-    if (isTrusted) {
-      fetched
-          .nextOffsets()
-          .forEach(
-              (partition, next) -> input.of(partition.partition()).reportPosition(next.offset()));
+    if (!isTrusted) {
+      return ConsumerRecords.empty();
     }
-    return isTrusted ? RecordBatch.pack(fetched) : ConsumerRecords.empty();
+    var nextOffsets = NextOffsets.of(fetched, this);
+    nextOffsets.forEach(
+        (partition, next) -> input.of(partition.partition()).reportPosition(next.offset()));
+    return RecordBatch.pack(fetched, nextOffsets);
   }
 
   private void passGaps(Map<TopicPartition, Long> missing) {

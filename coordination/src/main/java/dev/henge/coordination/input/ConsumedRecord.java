@@ -1,6 +1,7 @@
 package dev.henge.coordination.input;
 
 import dev.henge.event.InputRecord;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,12 @@ public final class ConsumedRecord implements InputRecord {
   @Override
   public long offset() {
     return record.offset();
+  }
+
+  @Override
+  public int leaderEpoch() {
+    Optional<Integer> epoch = record.leaderEpoch();
+    return epoch.isPresent() ? epoch.get() : -1;
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -27,12 +28,13 @@ public final class RecordBatch implements Header {
   }
 
   /** Returns a carrier for each partition. */
-  public static ConsumerRecords<byte[], byte[]> pack(ConsumerRecords<byte[], byte[]> fetched) {
+  public static ConsumerRecords<byte[], byte[]> pack(
+      ConsumerRecords<byte[], byte[]> fetched, Map<TopicPartition, OffsetAndMetadata> nextOffsets) {
     Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> carriers = new HashMap<>();
     for (TopicPartition partition : fetched.partitions()) {
       carriers.put(partition, List.of(carrying(fetched.records(partition))));
     }
-    return new ConsumerRecords<>(carriers, fetched.nextOffsets());
+    return NextOffsets.attach(carriers, nextOffsets);
   }
 
   /**

@@ -6,12 +6,16 @@ final class Lines {
 
   /** Where the text starts, after the byte order mark that a file may have left. */
   static int start(byte[] bytes) {
-    return bytes.length >= 3
-            && bytes[0] == (byte) 0xef
-            && bytes[1] == (byte) 0xbb
-            && bytes[2] == (byte) 0xbf
-        ? 3
-        : 0;
+    return start(bytes, 0, bytes.length);
+  }
+
+  static int start(byte[] bytes, int from, int to) {
+    return to - from >= 3
+            && bytes[from] == (byte) 0xef
+            && bytes[from + 1] == (byte) 0xbb
+            && bytes[from + 2] == (byte) 0xbf
+        ? from + 3
+        : from;
   }
 
   static boolean isBreak(byte character) {

@@ -34,8 +34,8 @@ class DelimitedFormatTest {
   void shouldRejectARowWhoseCellsMayHaveMoved() {
     assertThat(csv.read("1,2,5\n1;2\n3,4"))
         .containsExactly(
-            "! There are 2 columns, but ',' divides the row into 3.",
-            "! There are 2 columns, but ',' divides the row into 1.",
+            "! The row has 3 cells, but there are 2 columns. Cells are divided by ','.",
+            "! The row has 1 cell, but there are 2 columns. Cells are divided by ','.",
             "3 4");
     assertThat(csv.read("1,2\n3,'4\n5,6"))
         .containsExactly("1 2", "! A quote in cell 2 is never closed.");

@@ -1,13 +1,11 @@
 package dev.henge.cli.file;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import dev.henge.error.HengeException;
 import dev.henge.event.EventDecoder;
 import dev.henge.event.RejectedEventException;
 import dev.henge.inference.Survey;
-import dev.henge.json.Json;
 import dev.henge.spec.InputSpec;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -16,12 +14,14 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A table in CSV or TSV. An empty cell is missing. */
+/** A table in CSV or TSV. */
 public final class DelimitedFile implements RecordFile {
   /** Rewrites one column's cells as a program would have written them. Null means missing. */
   public interface Cleaner {
     @Nullable String clean(String cell);
   }
+
+  private static final CharMatcher DIGITS = CharMatcher.inRange('0', '9');
 
   private final InputFile file;
   private final TableLayout layout;
@@ -37,7 +37,7 @@ public final class DelimitedFile implements RecordFile {
     return layout.names();
   }
 
-  public char delimiter() {
+  public String delimiter() {
     return layout.dialect().delimiter();
   }
 
@@ -50,9 +50,9 @@ public final class DelimitedFile implements RecordFile {
   public String description() {
     String kind =
         switch (delimiter()) {
-          case ',' -> "CSV";
-          case '\t' -> "TSV";
-          default -> "CSV with '%c' between cells".formatted(delimiter());
+          case "," -> "CSV";
+          case "\t" -> "TSV";
+          default -> "CSV with '%s' between cells".formatted(delimiter());
         };
     return layout.header().isEmpty() || layout.rowsAbove() == 1
         ? kind
@@ -74,12 +74,21 @@ public final class DelimitedFile implements RecordFile {
         rows -> {
           // Every time has a digit. A row without one, such as a row of units, says nothing of
           // types.
-          if (!fits(rows)) {
-            survey.addUnreadable(() -> "%s: %s".formatted(rows.place(0), misfit(rows)));
-          } else if (!hasDigit(rows.cells())) {
-            survey.addUnreadable(() -> rows.place(0) + ": No cell holds a time.");
+          if (!rows.shape().fits(cells.length)) {
+            survey.addUnreadable(
+                () -> rows.place(0) + ": " + rows.shape().misfit(cells.length).getMessage());
+            return;
+          }
+          boolean hasDigit = false;
+          for (int i = 0; i < cells.length; i++) {
+            String cell = rows.stripped(i);
+            cells[i] = cell.isEmpty() ? null : cell;
+            hasDigit = hasDigit || DIGITS.matchesAnyOf(cell);
+          }
+          if (hasDigit) {
+            survey.addRow(names(), cells);
           } else {
-            survey.addRow(names(), copy(rows, cells));
+            survey.addUnreadable(() -> rows.place(0) + ": No cell holds a time.");
           }
         });
   }
@@ -90,10 +99,10 @@ public final class DelimitedFile implements RecordFile {
     read(
         rows -> {
           EventDecoder decoder = sink.moveTo(rows);
-          if (fits(rows)) {
+          if (rows.shape().fits(cells.length)) {
             decoder.decodeRow(names(), copy(rows, cells), nowMillis, sink);
           } else {
-            sink.rejected(new RejectedEventException(misfit(rows)));
+            sink.rejected(rows.shape().misfit(cells.length));
           }
         });
   }
@@ -103,18 +112,17 @@ public final class DelimitedFile implements RecordFile {
   }
 
   private void read(Consumer<TableRows> action) throws IOException {
-    try (InputStream stream = file.open();
-        TableRows rows = new TableRows(stream, layout.dialect())) {
+    try (InputStream stream = file.openText()) {
+      TableRows rows = new TableRows(stream, layout.dialect());
       try {
         for (long row = 0; rows.next(); row++) {
           if (row >= layout.rowsAbove() && isData(rows)) {
             action.accept(rows);
           }
         }
-      } catch (JsonProcessingException e) {
+      } catch (RejectedEventException e) {
         throw file.invalid(
-            "the quotes in the row on line %d do not match. %s"
-                .formatted(rows.line(), Json.reason(e)));
+            "the row on line %d cannot be split. %s".formatted(rows.line(), e.getMessage()));
       }
     } catch (CharConversionException e) {
       throw notUtf8(file);
@@ -123,38 +131,19 @@ public final class DelimitedFile implements RecordFile {
 
   /** Files that have been joined repeat their header. */
   private boolean isData(TableRows rows) {
-    int filled = rows.filled();
+    int filled = rows.shape().filledCount();
     return filled > 0
-        && !(filled == 1 && rows.cells().get(0).startsWith("```"))
+        && !(filled == 1 && rows.stripped(0).startsWith("```"))
         && !(filled == layout.header().size()
-            && rows.cells().get(0).endsWith(layout.header().get(0)) // It may follow a BOM.
-            && rows.cells().subList(1, filled).equals(layout.header().subList(1, filled)));
-  }
-
-  /** A short row may lack any of its cells, so it is not padded. */
-  private boolean fits(TableRows rows) {
-    return rows.filled() <= names().size() && rows.cells().size() >= names().size();
-  }
-
-  private String misfit(TableRows rows) {
-    int count = rows.filled() > names().size() ? rows.filled() : rows.cells().size();
-    return "The row has %d cells, but there are %d columns.".formatted(count, names().size());
+            && rows.stripped(0).equals(layout.header().get(0))
+            && rows.stripped().subList(0, filled).equals(layout.header()));
   }
 
   private @Nullable String[] copy(TableRows rows, @Nullable String[] target) {
     for (int i = 0; i < target.length; i++) {
-      String cell = rows.cells().get(i);
-      target[i] = cell.isEmpty() ? null : cleaners.isEmpty() ? cell : cleaners.get(i).clean(cell);
+      String cell = rows.value(i);
+      target[i] = cell == null || cleaners.isEmpty() ? cell : cleaners.get(i).clean(cell);
     }
     return target;
-  }
-
-  private static boolean hasDigit(List<String> cells) {
-    for (String cell : cells) {
-      if (CharMatcher.inRange('0', '9').matchesAnyOf(cell)) {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -68,6 +68,6 @@ public final class FileFormats {
     }
     return lines.get(0).startsWith("{")
         ? new JsonDocumentFile(file)
-        : new DelimitedFile(file, TableLayout.find(file, head, options, wantedNames), List.of());
+        : new DelimitedFile(file, TableLayout.find(file, options, wantedNames), List.of());
   }
 }

@@ -1,6 +1,10 @@
 package dev.henge.cli.file;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Throwables;
+import com.google.common.io.CharSource;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import java.io.BufferedInputStream;
@@ -8,9 +12,13 @@ import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
@@ -98,15 +106,29 @@ public final class InputFile implements AutoCloseable {
         : stored;
   }
 
+  /** Its text in UTF-8. Spreadsheets also save UTF-16, which they mark in front. */
+  InputStream openText() throws IOException {
+    PushbackInputStream stream = new PushbackInputStream(open(), 2);
+    byte[] mark = stream.readNBytes(2);
+    stream.unread(mark);
+    if (!HexFormat.of().formatHex(mark).matches("fffe|feff")) {
+      return stream;
+    }
+    CharSource text =
+        new CharSource() {
+          @Override
+          public Reader openStream() {
+            return new InputStreamReader(stream, UTF_16.newDecoder());
+          }
+        };
+    return text.asByteSource(UTF_8).openStream();
+  }
+
   /** The first bytes, from which its layout is told. */
   byte[] head() throws IOException {
     try (InputStream stream = open()) {
       return stream.readNBytes(HEAD_BYTES);
     }
-  }
-
-  static boolean isWholeFile(byte[] head) {
-    return head.length < HEAD_BYTES;
   }
 
   /** A failure whose message starts with the file's name. */

@@ -1,24 +1,25 @@
 package dev.henge.cli.file;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
 import dev.henge.error.HengeException;
+import dev.henge.event.RejectedEventException;
 import dev.henge.inference.Survey;
 import dev.henge.json.JsonField;
-import java.io.ByteArrayInputStream;
 import java.io.CharConversionException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,36 +32,36 @@ import org.jspecify.annotations.Nullable;
 record TableLayout(
     TableRows.Dialect dialect, int rowsAbove, List<String> header, List<String> names) {
   private static final int SAMPLED_ROWS = 200;
+  private static final int SAMPLED_BYTES = 1 << 20;
   private static final int MAX_ROWS_ABOVE = 50;
 
   /** The first rows as one dialect reads them. */
-  private record Sample(TableRows.Dialect dialect, List<List<String>> rows) {
+  private record Sample(TableRows.Dialect dialect, List<List<String>> rows, long count, int width) {
     /** The right delimiter gives many rows one width, and more than one cell. */
-    long score() {
+    static final Comparator<Sample> BY_FIT =
+        Comparator.comparingLong(Sample::count).thenComparingInt(Sample::width);
+
+    static Sample of(TableRows.Dialect dialect, List<List<String>> rows) {
       return rows.stream()
           .filter(row -> row.size() > 1)
           .collect(Collectors.groupingBy(List::size, Collectors.counting()))
           .entrySet()
           .stream()
-          .mapToLong(width -> width.getValue() << Integer.SIZE | width.getKey())
-          .max()
-          .orElse(0);
+          .map(width -> new Sample(dialect, rows, width.getValue(), width.getKey()))
+          .max(BY_FIT)
+          .orElse(new Sample(dialect, rows, 0, 0));
     }
   }
 
   /**
    * Druid's {@code delimiter}, {@code skipHeaderRows} and {@code columns} apply if they are given.
    */
-  static TableLayout find(
-      InputFile file, byte[] head, JsonField options, Collection<String> wantedNames) {
-    Sample sample = null;
-    for (TableRows.Dialect dialect : dialects(options.get("delimiter"))) {
-      Sample next = sample(file, head, dialect);
-      sample = sample == null || next.score() > sample.score() ? next : sample;
-    }
-    List<List<String>> rows = requireNonNull(sample).rows;
-    int skipped = options.get("skipHeaderRows").integerOr(0, 0, SAMPLED_ROWS - 1);
+  static TableLayout find(InputFile file, JsonField options, Collection<String> wantedNames)
+      throws IOException {
     List<String> listed = options.get("columns").map(JsonField::text);
+    Sample sample = bestSample(file, options, listed.size());
+    List<List<String>> rows = sample.rows;
+    int skipped = options.get("skipHeaderRows").integerOr(0, 0, SAMPLED_ROWS - 1);
     int headerRow = findHeader(rows, skipped);
     List<String> header = headerRow < 0 ? List.of() : withoutEmptyTail(rows.get(headerRow));
     // A topic's CSV has no header, but an export of the same events often does.
@@ -74,31 +75,43 @@ record TableLayout(
     return new TableLayout(sample.dialect, headerRow + 1, header, names(file, header, wantedNames));
   }
 
-  private static List<TableRows.Dialect> dialects(JsonField given) {
-    if (given.textOr(",").length() != 1) {
-      throw given.expected("one character");
+  /** The spec's own dialect wins a tie, and wins wherever it finds the spec's columns as often. */
+  private static Sample bestSample(InputFile file, JsonField options, int listedCount)
+      throws IOException {
+    boolean isTsv = options.get("type").textOr("").equals("tsv");
+    JsonField delimiter = options.get("delimiter");
+    if (delimiter.textOr(",").isEmpty()) {
+      throw delimiter.expected("at least one character");
     }
-    return Stream.concat(
-            (given.textOr("") + ",;\t|")
-                .chars()
-                .mapToObj(mark -> new TableRows.Dialect((char) mark, true)),
-            Stream.of(new TableRows.Dialect(given.textOr("\t").charAt(0), false)))
-        .toList();
+    String own = delimiter.textOr(isTsv ? "\t" : ",");
+    Set<TableRows.Dialect> dialects = new LinkedHashSet<>();
+    dialects.add(new TableRows.Dialect(own, !isTsv));
+    for (String mark : List.of(own, ",", ";", "\t", "|")) {
+      dialects.add(new TableRows.Dialect(mark, true));
+    }
+    dialects.add(new TableRows.Dialect(delimiter.textOr("\t"), false));
+    List<Sample> samples = new ArrayList<>();
+    for (TableRows.Dialect dialect : dialects) {
+      samples.add(sample(file, dialect));
+    }
+    Sample first = samples.get(0);
+    Sample best = Collections.max(samples, Sample.BY_FIT);
+    return first.width == listedCount && first.count == best.count ? first : best;
   }
 
-  private static Sample sample(InputFile file, byte[] head, TableRows.Dialect dialect) {
+  private static Sample sample(InputFile file, TableRows.Dialect dialect) throws IOException {
     List<List<String>> rows = new ArrayList<>();
-    try (TableRows reader = new TableRows(new ByteArrayInputStream(head), dialect)) {
-      while (rows.size() < SAMPLED_ROWS && reader.next()) {
-        rows.add(List.copyOf(reader.cells()));
+    try (InputStream stream = file.openText()) {
+      TableRows reader = new TableRows(stream, dialect);
+      while (rows.size() < SAMPLED_ROWS && reader.offset() < SAMPLED_BYTES && reader.next()) {
+        rows.add(reader.stripped());
       }
-    } catch (IOException e) {
+    } catch (CharConversionException e) {
+      throw DelimitedFile.notUtf8(file);
+    } catch (RejectedEventException e) {
       // Another dialect may get further. If none does, reading the whole file explains the failure.
-      if (e instanceof CharConversionException && InputFile.isWholeFile(head)) {
-        throw DelimitedFile.notUtf8(file);
-      }
     }
-    return new Sample(dialect, rows);
+    return Sample.of(dialect, rows);
   }
 
   /** Of the rows above the first that is plainly data, the one with the most names, or -1. */
@@ -132,7 +145,9 @@ record TableLayout(
     List<String> free = wantedNames.stream().filter(name -> !header.contains(name)).toList();
     Set<String> exact = Set.copyOf(wantedNames);
     Set<String> names = new LinkedHashSet<>();
-    for (String written : header) {
+    for (String cell : header) {
+      String written =
+          exact.contains(cell) ? cell : Normalizer.normalize(cell, Normalizer.Form.NFC);
       String name =
           written.isEmpty()
               ? "column_" + (names.size() + 1)

@@ -1,70 +1,144 @@
 package dev.henge.cli.file;
 
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.dataformat.csv.CsvFactory;
-import com.fasterxml.jackson.dataformat.csv.CsvParser;
-import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.CharMatcher;
+import dev.henge.event.RejectedEventException;
+import dev.henge.event.RowSplitter;
+import dev.henge.text.Utf8;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.text.Normalizer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The rows of delimited text. Cells are trimmed, and their accents are composed. */
-final class TableRows implements AutoCloseable, RecordSink.Position {
+/** Feeds a stream of UTF-8 to the splitter that topics use, a row at a time. */
+final class TableRows implements RecordSink.Position {
   private static final int MAX_CELLS = 16_384;
 
-  private static final CsvFactory FACTORY =
-      CsvFactory.builder().enable(CsvParser.Feature.TRIM_SPACES).build();
+  /** What programs from the days of DOS put at the end of a file. */
+  private static final byte CONTROL_Z = 0x1a;
 
   /**
    * How cells are divided.
    *
    * @param hasQuotes false for the TSV of databases, in which a quote is a character like any other
    */
-  record Dialect(char delimiter, boolean hasQuotes) {}
+  record Dialect(String delimiter, boolean hasQuotes) {}
 
-  private final Dialect dialect;
-  private final CsvParser parser;
-  private final List<String> cells = new ArrayList<>();
-  private int filled;
+  private final InputStream stream;
+  private final RowSplitter splitter;
+  private final RowSplitter.Cells collector = this::collect;
+  private final List<@Nullable String> values = new ArrayList<>();
+  private final Utf8 written = new Utf8();
+  private byte[] buffer = new byte[1 << 16];
+  private int start;
+  private int limit;
+  private boolean isAtEnd;
+  private long offset;
   private long line;
+  private long nextLine = 1;
 
-  TableRows(InputStream stream, Dialect dialect) throws IOException {
-    this.dialect = dialect;
-    parser = FACTORY.createParser(stream);
-    CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(dialect.delimiter);
-    parser.setSchema(dialect.hasQuotes ? schema : schema.withoutQuoteChar());
+  TableRows(InputStream stream, Dialect dialect) {
+    this.stream = stream;
+    splitter = new RowSplitter(dialect.delimiter, dialect.hasQuotes);
   }
 
-  /** Returns false at the end of the text. */
-  boolean next() throws IOException {
-    cells.clear();
-    filled = 0;
-    if (parser.nextToken() == null) {
+  /**
+   * Returns false at the end of the text.
+   *
+   * @throws RejectedEventException if it cannot be told where the row ends
+   */
+  boolean next() throws IOException, RejectedEventException {
+    line = nextLine;
+    while (!split()) {
+      fill();
+    }
+    if (start == limit) {
       return false;
     }
-    line = parser.currentLocation().getLineNr();
-    while (parser.nextToken() != JsonToken.END_ARRAY) {
-      if (cells.size() == MAX_CELLS) {
-        throw new IOException("It has more than %d cells".formatted(MAX_CELLS));
-      }
-      String cell = composed(parser.getText().strip());
-      cells.add(cell);
-      filled = cell.isEmpty() ? filled : cells.size();
+    int end = splitter.position();
+    if (!written.set(buffer, start, end - start).isWellFormed()) {
+      throw new CharConversionException();
     }
+    if (splitter.filledCount() > MAX_CELLS) {
+      throw new RejectedEventException("It has more than %d cells.".formatted(MAX_CELLS));
+    }
+    for (int i = start; i < end; i++) {
+      boolean isBreak =
+          buffer[i] == '\r' || (buffer[i] == '\n' && (i == start || buffer[i - 1] != '\r'));
+      nextLine += isBreak ? 1 : 0;
+    }
+    offset += end - start;
+    start = end;
     return true;
   }
 
-  /** The current row. It is overwritten by the next. */
-  List<String> cells() {
-    return cells;
+  /** Returns false if the row may go on past the buffer. */
+  private boolean split() throws RejectedEventException {
+    values.clear();
+    try {
+      splitter.split(buffer, start, limit, collector);
+    } catch (RejectedEventException e) {
+      if (isAtEnd || splitter.position() < limit) {
+        throw e;
+      }
+    }
+    return isAtEnd || splitter.position() < limit;
   }
 
-  /** The number of cells up to the last that is not empty. */
-  int filled() {
-    return filled;
+  private void collect(int position, byte[] bytes, int from, int to) {
+    if (position < MAX_CELLS) {
+      while (values.size() < position) {
+        values.add(null);
+      }
+      values.add(new String(bytes, from, to - from, UTF_8));
+    }
+  }
+
+  private void fill() throws IOException, RejectedEventException {
+    if (limit - start == Lines.MAX_LINE_BYTES) {
+      throw new RejectedEventException(
+          "No end of the row comes within %d MiB.".formatted(Lines.MAX_LINE_BYTES >> 20));
+    }
+    buffer = limit - start == buffer.length ? Arrays.copyOf(buffer, 2 * buffer.length) : buffer;
+    System.arraycopy(buffer, start, buffer, 0, limit - start);
+    limit -= start;
+    start = 0;
+    limit += stream.readNBytes(buffer, limit, buffer.length - limit);
+    isAtEnd = limit < buffer.length;
+    limit -= isAtEnd && limit > 0 && buffer[limit - 1] == CONTROL_Z ? 1 : 0;
+  }
+
+  /** What is known of the current row's shape. */
+  RowSplitter shape() {
+    return splitter;
+  }
+
+  /** A cell of the current row, or null if it is missing. */
+  @Nullable String value(int position) {
+    return position < values.size() ? values.get(position) : null;
+  }
+
+  /** A cell as far as it tells a name or a type: without white space around it, and never null. */
+  String stripped(int position) {
+    String value = value(position);
+    return value == null ? "" : value.strip();
+  }
+
+  /** All cells of the current row in that form. */
+  List<String> stripped() {
+    return IntStream.range(0, Math.min(MAX_CELLS, splitter.cellCount()))
+        .mapToObj(this::stripped)
+        .toList();
+  }
+
+  /** How many bytes the rows so far take. */
+  long offset() {
+    return offset;
   }
 
   /** The line on which the current row starts. */
@@ -79,28 +153,6 @@ final class TableRows implements AutoCloseable, RecordSink.Position {
 
   @Override
   public String text() {
-    return cells.stream()
-        .map(
-            cell ->
-                cell.chars()
-                        .anyMatch(next -> next == dialect.delimiter || next == '"' || next < ' ')
-                    ? '"' + cell.replace("\"", "\"\"") + '"'
-                    : cell)
-        .collect(Collectors.joining(String.valueOf(dialect.delimiter)));
-  }
-
-  @Override
-  public void close() throws IOException {
-    parser.close();
-  }
-
-  /** macOS writes é as two characters, which would be a value apart from the é of other files. */
-  private static String composed(String cell) {
-    for (int i = 0; i < cell.length(); i++) {
-      if (cell.charAt(i) >= '\u0300') {
-        return Normalizer.normalize(cell, Normalizer.Form.NFC);
-      }
-    }
-    return cell;
+    return CharMatcher.anyOf("\r\n").trimTrailingFrom(written.toString());
   }
 }

@@ -15,6 +15,7 @@ import dev.henge.sketch.SketchType;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.Dimension;
 import dev.henge.text.Numerals;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -33,12 +34,12 @@ final class CellSpellings {
   private final Survey survey;
   private final @Nullable NumberSpelling given;
 
-  private final char delimiter;
+  private final String delimiter;
 
   /** The spellings that some column of numbers clearly has. */
   private final Set<NumberSpelling> seen = EnumSet.noneOf(NumberSpelling.class);
 
-  CellSpellings(InputFile file, Survey survey, @Nullable NumberSpelling given, char delimiter) {
+  CellSpellings(InputFile file, Survey survey, @Nullable NumberSpelling given, String delimiter) {
     this.file = file;
     this.survey = survey;
     this.given = given;
@@ -57,20 +58,27 @@ final class CellSpellings {
     return own != null ? own : seen.size() == 1 ? seen.iterator().next() : NumberSpelling.POINT;
   }
 
+  /**
+   * Returns a cleaner for each column.
+   *
+   * @param keepsText whether the spec is for such lines in a topic, where no text is rewritten
+   */
   List<DelimitedFile.Cleaner> cleaners(
-      List<String> names, DataSchema schema, Consumer<String> notes) {
+      List<String> names, DataSchema schema, boolean keepsText, Consumer<String> notes) {
     Map<String, Boolean> isNumeric = declaredUses(schema);
     Set<String> read = fieldsReadBy(schema);
     Map<String, FieldSurvey> fields = Maps.uniqueIndex(survey.fields(), FieldSurvey::name);
     List<DelimitedFile.Cleaner> cleaners = new ArrayList<>();
     for (String name : names) {
       FieldSurvey field = fields.get(name);
-      if (field == null || name.equals(schema.timestamp().column())) {
+      if (field == null
+          || name.equals(schema.timestamp().column())
+          || (keepsText && !isNumeric.getOrDefault(name, false))) {
         cleaners.add(cell -> cell);
       } else if (field.isBoolean()) {
         cleaners.add(
             isNumeric.getOrDefault(name, false)
-                ? cell -> cell.equalsIgnoreCase("true") ? "1" : "0"
+                ? unlessBlank(cell -> cell.equalsIgnoreCase("true") ? "1" : "0")
                 : cell -> cell.toLowerCase(Locale.ROOT));
       } else if (isNumeric.getOrDefault(
           name, field.type(of(field)) != ValueType.STRING && !isDiscoveredAsText(name, schema))) {
@@ -78,12 +86,26 @@ final class CellSpellings {
           requireClear(field);
           explain(field, notes);
         }
-        cleaners.add(numbers(of(field)));
+        cleaners.add(unlessBlank(numbers(of(field))));
       } else {
-        cleaners.add(cell -> cell);
+        cleaners.add(CellSpellings::composed);
       }
     }
     return cleaners;
+  }
+
+  private static DelimitedFile.Cleaner unlessBlank(DelimitedFile.Cleaner cleaner) {
+    return cell -> cell.isBlank() ? null : cleaner.clean(cell.strip());
+  }
+
+  /** macOS writes é as two characters, which would be a value apart from the é of other files. */
+  private static String composed(String cell) {
+    for (int i = 0; i < cell.length(); i++) {
+      if (cell.charAt(i) >= '\u0300') {
+        return Normalizer.normalize(cell, Normalizer.Form.NFC);
+      }
+    }
+    return cell;
   }
 
   private void requireClear(FieldSurvey field) {
@@ -108,7 +130,7 @@ final class CellSpellings {
    * nothing, but a program that writes 4.500 for a fraction does not write 3 beside it.
    */
   private boolean mayGroupByPoints(FieldSurvey field) {
-    return delimiter == ';' || (delimiter != ',' && !field.isWhollyDisputed());
+    return delimiter.equals(";") || (!delimiter.equals(",") && !field.isWhollyDisputed());
   }
 
   private void explain(FieldSurvey field, Consumer<String> notes) {

@@ -109,8 +109,7 @@ final class LoadPlanner {
   private Plan fit(LoadSpec written) throws IOException {
     LoadSpec fitted = written.withFormat(records.inputFormat(written.inputFormat()));
     DataSchema schema = fitted.schema();
-    boolean isForText = written.inputFormat().path("type").asText().matches("csv|tsv|regex");
-    if (records instanceof DelimitedFile && !isForText && dependsOnTypes(schema)) {
+    if (records instanceof DelimitedFile && !written.isForText() && dependsOnTypes(schema)) {
       fitted.inputFormat().put("tryParseNumbers", true);
     }
     if (records instanceof AvroFile) {
@@ -192,14 +191,16 @@ final class LoadPlanner {
 
   private RecordFile cleaned(Survey survey, DataSchema schema) {
     return records instanceof DelimitedFile table
-        ? table.cleanedBy(spellings(survey).cleaners(table.names(), schema, progress::note))
+        ? table.cleanedBy(
+            spellings(survey)
+                .cleaners(table.names(), schema, spec != null && spec.isForText(), progress::note))
         : records;
   }
 
   private CellSpellings spellings(Survey survey) {
     return records instanceof DelimitedFile table
         ? new CellSpellings(file, survey, options.decimalMark(), table.delimiter())
-        : new CellSpellings(file, survey, NumberSpelling.POINT, ',');
+        : new CellSpellings(file, survey, NumberSpelling.POINT, ",");
   }
 
   private ObjectNode formatOptions() {

@@ -10,6 +10,7 @@ import dev.henge.json.JsonField;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.InputSpec;
 import dev.henge.spec.Partitioning;
+import dev.henge.spec.RollupDefault;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -46,7 +47,8 @@ record LoadSpec(ObjectNode dataSchema, ObjectNode inputFormat, JsonNode tuning) 
           ErrorCode.INVALID_INPUT, "The spec %s is not a file that can be read.".formatted(file));
     }
     try (InputStream stream = Files.newInputStream(file)) {
-      return of(Json.MAPPER.readTree(stream.readNBytes(MAX_BYTES)));
+      LoadSpec spec = of(Json.MAPPER.readTree(stream.readNBytes(MAX_BYTES)));
+      return new LoadSpec(RollupDefault.toStored(spec.dataSchema), spec.inputFormat, spec.tuning);
     } catch (JsonProcessingException e) {
       throw new HengeException(
           ErrorCode.MALFORMED_JSON,
@@ -84,6 +86,11 @@ record LoadSpec(ObjectNode dataSchema, ObjectNode inputFormat, JsonNode tuning) 
     return Partitioning.parse(field("tuningConfig", tuning), schema(), new ArrayList<>());
   }
 
+  /** Whether its records are lines of text, whose cells have no types of their own. */
+  boolean isForText() {
+    return inputFormat.path("type").asText().matches("csv|tsv|regex");
+  }
+
   LoadSpec withFormat(ObjectNode format) {
     return new LoadSpec(dataSchema, format, tuning);
   }
@@ -105,7 +112,10 @@ record LoadSpec(ObjectNode dataSchema, ObjectNode inputFormat, JsonNode tuning) 
 
   /** In a form that {@code --spec} takes. */
   ObjectNode toJson() {
-    ObjectNode document = Json.MAPPER.createObjectNode().set("dataSchema", dataSchema);
+    // Without this, a stored schema and a user's file can differ in meaning.
+    ObjectNode stated = dataSchema.deepCopy();
+    stated.withObjectProperty("granularitySpec").put("rollup", schema().rollsUp());
+    ObjectNode document = Json.MAPPER.createObjectNode().set("dataSchema", stated);
     document.set("ioConfig", io());
     if (!tuning.isMissingNode()) {
       partitioning().writeTo(document.putObject("tuningConfig"));

@@ -65,7 +65,7 @@ record ReadFile(List<String> rows, String notes, DataSchema schema) {
     }
   }
 
-  private static List<String> rows(Table table) {
+  static List<String> rows(Table table) {
     return IntStream.range(0, table.rowCount())
         .mapToObj(
             row -> {

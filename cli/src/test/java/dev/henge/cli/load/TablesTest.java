@@ -105,7 +105,9 @@ class TablesTest {
         Arguments.of(
             CLEAN.replace("Köln", "\"Kö\nln\"").replace("0.25", "#DIV/0!"),
             "line 4: Field 'price'"),
-        Arguments.of(CLEAN + "2026-01-03,\"Pune,1,2,true\n", "the quotes in the row on line 4"),
+        Arguments.of(
+            CLEAN + "2026-01-03,\"Pune,1,2,true\n",
+            "line 4 cannot be split. A quote in cell 2 is never closed"),
         Arguments.of("PK\3\4", "a workbook"));
   }
 

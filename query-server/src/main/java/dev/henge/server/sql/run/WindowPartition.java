@@ -1,7 +1,6 @@
 package dev.henge.server.sql.run;
 
-import dev.henge.error.ErrorCode;
-import dev.henge.error.HengeException;
+import dev.henge.expression.Scalars;
 import dev.henge.server.sql.plan.Refusals;
 import dev.henge.server.sql.plan.Term;
 import dev.henge.server.sql.plan.Term.Input;
@@ -15,35 +14,34 @@ final class WindowPartition {
   private final WindowCall call;
   private final List<@Nullable Object[]> rows;
   private final Execution execution;
+  private final FrameAggregate aggregate;
 
   // The current row's peers, which are the rows that the ordering cannot tell from it.
   private int peersStart;
   private int peersEnd;
   private long denseRank;
 
-  // What has been folded so far. A frame that only grows is not folded again from its start.
-  private int foldedStart;
-  private int foldedEnd;
-  private long count;
-  private @Nullable Object folded;
-
   WindowPartition(WindowCall call, List<@Nullable Object[]> rows, Execution execution) {
     this.call = call;
     this.rows = rows;
     this.execution = execution;
+    aggregate =
+        new FrameAggregate(
+            call, rows.size(), row -> call.operands().isEmpty() ? true : operand(row, 0));
   }
 
   static @Nullable Object cell(@Nullable Object[] row, Term input) {
     return row[((Input) input).index()];
   }
 
+  /** The engine's order, except that the two zeros of a double are peers. */
   static int compare(Object a, Object b) {
-    if (a instanceof Long x && b instanceof Long y) {
-      return Long.compare(x, y);
-    }
-    return a instanceof Number x && b instanceof Number y
-        ? Double.compare(x.doubleValue(), y.doubleValue())
-        : a.toString().compareTo(b.toString());
+    boolean areZeros =
+        a instanceof Number x
+            && b instanceof Number y
+            && x.doubleValue() == 0
+            && y.doubleValue() == 0;
+    return areZeros ? 0 : Scalars.compare(a, b);
   }
 
   void fill(int target, Comparator<@Nullable Object[]> order) {
@@ -78,7 +76,7 @@ final class WindowPartition {
       case "LAST_VALUE" -> start < end ? operand(end - 1, 0) : null;
       case "NTH_VALUE" ->
           whole(row, 1, 1) <= end - start ? operand(start + (int) whole(row, 1, 1) - 1, 0) : null;
-      case "COUNT", "SUM", "$SUM0", "AVG", "MIN", "MAX" -> aggregate(start, end);
+      case "COUNT", "SUM", "$SUM0", "AVG", "MIN", "MAX" -> aggregate.over(start, end);
       default -> throw Refusals.unsupported(call.function() + " as a window function");
     };
   }
@@ -98,51 +96,6 @@ final class WindowPartition {
     return other >= 0 && other < rows.size()
         ? operand((int) other, 0)
         : call.operands().size() > 2 ? operand(row, 2) : null;
-  }
-
-  private @Nullable Object aggregate(int start, int end) {
-    if (start != foldedStart) {
-      foldedStart = start;
-      foldedEnd = start;
-      count = 0;
-      folded = null;
-    }
-    for (; foldedEnd < end; foldedEnd++) {
-      Object value = call.operands().isEmpty() ? true : operand(foldedEnd, 0);
-      if (value != null) {
-        count++;
-        folded = folded == null ? value : combine(folded, value);
-      }
-    }
-    return switch (call.function()) {
-      case "COUNT" -> count;
-      case "$SUM0" -> folded == null ? Long.valueOf(0) : folded;
-      case "AVG" -> folded instanceof Number sum ? Double.valueOf(sum.doubleValue() / count) : null;
-      default -> folded;
-    };
-  }
-
-  private Object combine(Object a, Object b) {
-    return switch (call.function()) {
-      case "COUNT" -> a;
-      case "MIN" -> compare(a, b) <= 0 ? a : b;
-      case "MAX" -> compare(a, b) >= 0 ? a : b;
-      default -> sum((Number) a, (Number) b);
-    };
-  }
-
-  private Object sum(Number a, Number b) {
-    if (!call.type().isLong()) {
-      return a.doubleValue() + b.doubleValue();
-    }
-    try {
-      return Math.addExact(a.longValue(), b.longValue());
-    } catch (ArithmeticException e) {
-      throw new HengeException(
-          ErrorCode.NUMERIC_OVERFLOW,
-          "A window's sum does not fit in a BIGINT. Cast its operand to DOUBLE.",
-          e);
-    }
   }
 
   private long whole(int row, int index, int least) {

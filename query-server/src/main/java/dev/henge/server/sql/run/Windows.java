@@ -1,10 +1,14 @@
 package dev.henge.server.sql.run;
 
+import dev.henge.column.Table;
 import dev.henge.server.sql.plan.SortKey;
+import dev.henge.server.sql.plan.SqlType;
 import dev.henge.server.sql.plan.Term;
+import dev.henge.server.sql.plan.Term.Column;
 import dev.henge.server.sql.plan.Term.Input;
 import dev.henge.server.sql.plan.WindowCall;
 import dev.henge.server.sql.translate.Draft;
+import dev.henge.server.sql.translate.Origin;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -30,7 +34,7 @@ record Windows(Execution execution) {
             .toList();
     List<@Nullable Object[]> rows = new ArrayList<>();
     execution
-        .intermediate(input.project(fetched))
+        .intermediate(inStableOrder(input).project(fetched))
         .forEach(row -> rows.add(Arrays.copyOf(row, fetched.size() + calls.size())));
     for (int i = 0; i < calls.size(); i++) {
       compute(overRows.get(i), rows, fetched.size() + i);
@@ -43,6 +47,16 @@ record Windows(Execution execution) {
     List<Term> outputs = new ArrayList<>(held.outputs());
     outputs.subList(input.outputs().size(), fetched.size()).clear();
     return held.project(outputs);
+  }
+
+  /** Rows that tie in a window's order keep this one, which no seal or compaction changes. */
+  private static Draft inStableOrder(Draft input) {
+    return input.origin() instanceof Origin.Datasources
+            && input.grouping() == null
+            && input.order().isEmpty()
+            && !input.isPaged()
+        ? input.sort(List.of(new SortKey(new Column(Table.TIME, SqlType.TIMESTAMP), false, true)))
+        : input;
   }
 
   private void compute(WindowCall call, List<@Nullable Object[]> rows, int target) {

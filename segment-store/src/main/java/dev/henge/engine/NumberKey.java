@@ -4,6 +4,7 @@ import dev.henge.column.Batch;
 import dev.henge.column.Column;
 import dev.henge.column.NumericColumn;
 import dev.henge.column.ValueType;
+import dev.henge.expression.MappedCells;
 import dev.henge.group.GroupTable;
 import dev.henge.group.KeyLayout;
 import dev.henge.text.TextOrdering;
@@ -30,7 +31,8 @@ final class NumberKey implements DimensionKey {
     this.type = type;
     this.output = output;
     stored.forEach(
-        (table, column) -> columns.put(table, Conversions.toNumbers(column, type, null)));
+        (table, column) ->
+            columns.put(table, withOneZero(Conversions.toNumbers(column, type, null))));
     least =
         columns.values().stream().mapToLong(column -> column.cells().lowerBound()).min().orElse(0);
     long range =
@@ -38,6 +40,17 @@ final class NumberKey implements DimensionKey {
             - least;
     presence = layout.add(2);
     offset = range >= 0 && range < Long.MAX_VALUE ? layout.add(range + 1) : layout.addWord();
+  }
+
+  /** Zero and minus zero are equal, though their bits differ. */
+  private static NumericColumn withOneZero(NumericColumn column) {
+    long minusZero = column.type().cellOf(-0.0);
+    return minusZero == 0 || column.cells().lowerBound() > minusZero
+        ? column
+        : new NumericColumn(
+            column.type(),
+            new MappedCells(column.cells(), cell -> cell == minusZero ? 0 : cell),
+            column.nulls());
   }
 
   @Override

@@ -22,7 +22,8 @@ public final class SqlParameters {
         switch (type.text().toUpperCase(Locale.ROOT)) {
           case "CHAR", "VARCHAR", "LONGVARCHAR", "NCHAR", "NVARCHAR" -> SqlType.VARCHAR;
           case "TINYINT", "SMALLINT", "INTEGER", "BIGINT" -> SqlType.BIGINT;
-          case "FLOAT", "REAL", "DOUBLE", "DECIMAL", "NUMERIC" -> SqlType.DOUBLE;
+          case "FLOAT", "REAL", "DOUBLE" -> SqlType.DOUBLE;
+          case "DECIMAL", "NUMERIC" -> SqlType.DECIMAL;
           case "BOOLEAN", "BIT" -> SqlType.BOOLEAN;
           case "DATE" -> SqlType.DATE;
           case "TIMESTAMP" -> SqlType.TIMESTAMP;
@@ -43,9 +44,11 @@ public final class SqlParameters {
     if (value instanceof Boolean truth) {
       return truth ? Constant.TRUE : Constant.FALSE;
     }
+    if (value instanceof BigDecimal decimal) {
+      return new Constant(decimal.doubleValue(), SqlType.DECIMAL);
+    }
     if (value instanceof Number number) {
-      boolean isWhole =
-          !(value instanceof Double || value instanceof Float || value instanceof BigDecimal);
+      boolean isWhole = !(value instanceof Double || value instanceof Float);
       return isWhole
           ? Constant.of(number.longValue())
           : new Constant(number.doubleValue(), SqlType.DOUBLE);
@@ -56,7 +59,7 @@ public final class SqlParameters {
   private static Constant read(SqlType type, JsonField value) {
     return switch (type) {
       case BIGINT -> Constant.of(value.wholeNumber(Long.MIN_VALUE, Long.MAX_VALUE));
-      case DOUBLE -> of(value.number());
+      case DOUBLE, DECIMAL -> new Constant(value.number().doubleValue(), type);
       case BOOLEAN -> of(value.booleanOr(false));
       case DATE, TIMESTAMP ->
           new Constant(

@@ -42,6 +42,7 @@ final class Functions {
   private Functions() {
     LogicFunctions.register(this);
     MathFunctions.register(this);
+    RoundingFunctions.register(this);
     StringFunctions.register(this);
     TimeFunctions.register(this);
     ArrayFunctions.register(this);

@@ -15,9 +15,6 @@ import dev.henge.expression.Operation;
 import dev.henge.expression.Scalars;
 import dev.henge.expression.SketchEstimate;
 import dev.henge.sketch.SketchType;
-import dev.henge.text.Numerals;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -146,11 +143,6 @@ final class MathFunctions {
         2,
         2,
         Operation.vectorised(MathFunctions::divideSafely, MathFunctions::divideColumnsSafely));
-    functions.special(
-        "round",
-        1,
-        2,
-        arguments -> arguments.call(round(arguments.field(1).integerOr(0, -400, 400)), 0));
     functions.define("human_readable_binary_byte_format", 1, 2, humanReadable(1024, "B", "iB"));
     functions.define("human_readable_decimal_byte_format", 1, 2, humanReadable(1000, "B", "B"));
     functions.define("human_readable_decimal_format", 1, 2, humanReadable(1000, "", ""));
@@ -201,15 +193,20 @@ final class MathFunctions {
   }
 
   private static Operation keepingType(LongUnaryOperator ofLong, DoubleUnaryOperator ofDouble) {
-    Operation longs = unary(ValueType.LONG, ValueType.LONG, ofLong);
-    Operation doubles = unary(ValueType.DOUBLE, ValueType.DOUBLE, onBits(ofDouble));
+    return byFirstType(
+        unary(ValueType.LONG, ValueType.LONG, ofLong),
+        unary(ValueType.DOUBLE, ValueType.DOUBLE, onBits(ofDouble)));
+  }
+
+  /** Applies one operation if the first argument is a long, and the other if it is not. */
+  static Operation byFirstType(Operation longs, Operation doubles) {
     return Operation.vectorised(
         values -> (values[0] instanceof Long ? longs : doubles).apply(values),
         columns ->
             (columns.get(0).type() == ValueType.LONG ? longs : doubles).overColumns(columns));
   }
 
-  private static LongUnaryOperator onBits(DoubleUnaryOperator function) {
+  static LongUnaryOperator onBits(DoubleUnaryOperator function) {
     return cell -> Double.doubleToLongBits(function.applyAsDouble(Double.longBitsToDouble(cell)));
   }
 
@@ -236,35 +233,6 @@ final class MathFunctions {
                     columns.get(1), new NumericColumn(ValueType.LONG, ConstantCells.ZERO, null)))
             .cells();
     return new NumericColumn(quotient.type(), quotient.cells(), Flags.or(quotient.nulls(), isZero));
-  }
-
-  /**
-   * Rounds halves away from zero, in decimal. As in Druid, NaN becomes 0 and an infinity the
-   * nearest double.
-   */
-  private static Operation round(int digits) {
-    double scale = Math.pow(10, digits);
-    return keepingType(
-        value ->
-            digits >= 0
-                ? value
-                : Numerals.clampToLong(
-                    BigDecimal.valueOf(value).setScale(digits, RoundingMode.HALF_UP)),
-        value -> {
-          if (!Double.isFinite(value)) {
-            return Double.isNaN(value) ? 0 : Math.copySign(Double.MAX_VALUE, value);
-          }
-          // Away from a half, binary arithmetic gives the decimal answer without allocating.
-          double scaled = value * scale;
-          boolean isClear =
-              digits >= 0
-                  && digits <= 15
-                  && Math.abs(scaled) < 1e9
-                  && Math.abs(Math.abs(scaled - Math.rint(scaled)) - 0.5) > 1e-6;
-          return isClear
-              ? Math.rint(scaled) / scale + 0.0
-              : BigDecimal.valueOf(value).setScale(digits, RoundingMode.HALF_UP).doubleValue();
-        });
   }
 
   private static Operation humanReadable(int base, String plainUnit, String suffix) {

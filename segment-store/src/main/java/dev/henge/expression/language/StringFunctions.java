@@ -24,7 +24,7 @@ import java.util.Locale;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Functions of text. Positions count UTF-16 units from zero, as in Druid. */
+/** Functions of text. Positions count code points from zero, so no character is cut in half. */
 final class StringFunctions {
   /** A width or a precision of five digits or more. */
   private static final Pattern HUGE_FIELD = Pattern.compile("%[^a-zA-Z%]*\\d{5}");
@@ -41,7 +41,7 @@ final class StringFunctions {
             values[0] == null
                 ? null
                 : format(text(values[0]), Arrays.copyOfRange(values, 1, values.length)));
-    functions.define("strlen", 1, 1, onText(text -> (long) text.length()));
+    functions.define("strlen", 1, 1, onText(text -> (long) length(text)));
     functions.define("lower", 1, 1, onText(text -> text.toLowerCase(Locale.ROOT)));
     functions.define("upper", 1, 1, onText(text -> text.toUpperCase(Locale.ROOT)));
     functions.define("reverse", 1, 1, onText(text -> new StringBuilder(text).reverse().toString()));
@@ -50,28 +50,16 @@ final class StringFunctions {
         3,
         3,
         strict(values -> substring(text(values[0]), integer(values[1]), integer(values[2]))));
-    functions.define(
-        "left",
-        2,
-        2,
-        strict(values -> text(values[0]).substring(0, clamp(integer(values[1]), values[0]))));
-    functions.define(
-        "right",
-        2,
-        2,
-        strict(
-            values ->
-                text(values[0])
-                    .substring(text(values[0]).length() - clamp(integer(values[1]), values[0]))));
+    functions.define("left", 2, 2, strict(values -> left(text(values[0]), integer(values[1]))));
+    functions.define("right", 2, 2, strict(values -> right(text(values[0]), integer(values[1]))));
     functions.define(
         "strpos",
         2,
         3,
         strict(
             values ->
-                (long)
-                    text(values[0])
-                        .indexOf(text(values[1]), values.length > 2 ? integer(values[2]) : 0)));
+                position(
+                    text(values[0]), text(values[1]), values.length > 2 ? integer(values[2]) : 0)));
     functions.define(
         "contains_string",
         2,
@@ -92,11 +80,7 @@ final class StringFunctions {
         2,
         2,
         strict(
-            values ->
-                integer(values[1]) < 1
-                    ? null
-                    : repeat(
-                        text(values[0]), (long) text(values[0]).length() * integer(values[1]))));
+            values -> integer(values[1]) < 1 ? null : repeat(text(values[0]), integer(values[1]))));
     functions.define(
         "lpad",
         3,
@@ -153,15 +137,11 @@ final class StringFunctions {
 
   /** A negative length means the rest. Past the end there is no substring. */
   static @Nullable String substring(String text, int start, int length) {
-    if (start >= text.length()) {
+    int from = offset(text, start);
+    if (start >= 0 && from == text.length()) {
       return null;
     }
-    int from = Math.max(0, start);
-    return text.substring(
-        from,
-        length < 0
-            ? text.length()
-            : (int) Math.max(from, Math.min(text.length(), (long) start + length)));
+    return text.substring(from, length < 0 ? text.length() : offset(text, (long) start + length));
   }
 
   static @Nullable String group(Matcher matcher, int group) {
@@ -191,8 +171,29 @@ final class StringFunctions {
     return joined.toString();
   }
 
-  private static int clamp(int length, Object text) {
-    return Math.max(0, Math.min(length, text(text).length()));
+  private static int length(String text) {
+    return text.codePointCount(0, text.length());
+  }
+
+  /** Where the code point at a position starts, or the nearer end of the text. */
+  private static int offset(String text, long position) {
+    return position >= length(text)
+        ? text.length()
+        : text.offsetByCodePoints(0, (int) Math.max(0, position));
+  }
+
+  /** A negative count says how many characters to leave out. */
+  private static String left(String text, int count) {
+    return text.substring(0, offset(text, count < 0 ? length(text) + count : count));
+  }
+
+  private static String right(String text, int count) {
+    return text.substring(offset(text, count < 0 ? -count : length(text) - count));
+  }
+
+  private static long position(String text, String part, int from) {
+    int found = text.indexOf(part, offset(text, from));
+    return found < 0 ? -1 : text.codePointCount(0, found);
   }
 
   private static String replace(String text, String target, String replacement) {
@@ -205,9 +206,9 @@ final class StringFunctions {
     return text.replace(target, replacement);
   }
 
-  private static String repeat(String text, long length) {
-    int wanted = Scalars.checkLength(length);
-    return text.isEmpty() ? "" : text.repeat(wanted / text.length() + 1).substring(0, wanted);
+  private static String repeat(String text, int times) {
+    Scalars.checkLength((long) text.length() * times);
+    return text.repeat(times);
   }
 
   private static @Nullable String pad(
@@ -215,9 +216,12 @@ final class StringFunctions {
     if (length <= 0) {
       return length == 0 ? null : "";
     }
-    return length <= text.length()
-        ? text.substring(0, length)
-        : join.apply(text, repeat(filler, length - text.length()));
+    int missing = length - length(text);
+    if (missing <= 0 || filler.isEmpty()) {
+      return left(text, length);
+    }
+    int times = (missing - 1) / length(filler) + 1;
+    return join.apply(text, left(repeat(filler, times), missing));
   }
 
   private static @Nullable String trim(@Nullable Object[] values, boolean atStart, boolean atEnd) {
@@ -228,11 +232,11 @@ final class StringFunctions {
     }
     int from = 0;
     int to = text.length();
-    while (atStart && from < to && unwanted.indexOf(text.charAt(from)) >= 0) {
-      from++;
+    while (atStart && from < to && unwanted.indexOf(text.codePointAt(from)) >= 0) {
+      from = text.offsetByCodePoints(from, 1);
     }
-    while (atEnd && from < to && unwanted.indexOf(text.charAt(to - 1)) >= 0) {
-      to--;
+    while (atEnd && from < to && unwanted.indexOf(text.codePointBefore(to)) >= 0) {
+      to = text.offsetByCodePoints(to, -1);
     }
     return text.substring(from, to);
   }

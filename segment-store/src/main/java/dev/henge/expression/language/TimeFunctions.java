@@ -15,9 +15,11 @@ import java.util.Locale;
 import java.util.OptionalLong;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
+import java.util.function.ToLongBiFunction;
 import org.joda.time.Chronology;
 import org.joda.time.DateTimeZone;
 import org.joda.time.DurationField;
+import org.joda.time.IllegalInstantException;
 import org.joda.time.Period;
 import org.joda.time.chrono.ISOChronology;
 import org.joda.time.format.DateTimeFormat;
@@ -92,6 +94,12 @@ final class TimeFunctions {
               1);
         });
     functions.special(
+        "timestamp_wall_clock",
+        2,
+        2,
+        arguments ->
+            arguments.call(onTime(Granularities.zone(arguments.field(1))::convertUTCToLocal), 0));
+    functions.special(
         "timestamp_format",
         1,
         3,
@@ -142,17 +150,27 @@ final class TimeFunctions {
 
   /** Text that is not such a time gives null. */
   static Operation parse(JsonField pattern, DateTimeZone zone, long unitMillis) {
-    DateTimeFormatter parser = pattern.isPresent() ? printer(pattern).withZone(zone) : null;
+    DateTimeFormatter parser = pattern.isPresent() ? printer(pattern) : null;
+    ToLongBiFunction<String, DateTimeZone> read =
+        parser == null ? Timestamps::parse : (text, in) -> parser.withZone(in).parseMillis(text);
     return Functions.onText(
         text -> {
           try {
-            return Math.floorDiv(
-                parser == null ? Timestamps.parse(text, zone) : parser.parseMillis(text),
-                unitMillis);
+            return Math.floorDiv(instant(text, zone, read), unitMillis);
           } catch (IllegalArgumentException | ArithmeticException e) {
             return null;
           }
         });
+  }
+
+  /** A time that the zone's clocks skip is read as the time just as far after the change. */
+  private static long instant(
+      String text, DateTimeZone zone, ToLongBiFunction<String, DateTimeZone> read) {
+    try {
+      return read.applyAsLong(text, zone);
+    } catch (IllegalInstantException skipped) {
+      return zone.convertLocalToUTC(read.applyAsLong(text, DateTimeZone.UTC), false);
+    }
   }
 
   private static Granularity granularity(Arguments arguments) {

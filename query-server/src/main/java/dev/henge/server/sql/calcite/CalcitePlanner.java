@@ -11,6 +11,7 @@ import dev.henge.server.sql.schema.Schemas;
 import dev.henge.server.sql.text.Shape;
 import dev.henge.server.sql.text.Span;
 import dev.henge.server.sql.text.SqlTextException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import org.apache.calcite.avatica.util.Casing;
@@ -29,11 +30,13 @@ import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.runtime.CalciteException;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParser;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.validate.SqlAbstractConformance;
 import org.apache.calcite.sql.validate.SqlConformance;
 import org.apache.calcite.sql.validate.SqlValidator;
@@ -175,7 +178,15 @@ final class CalcitePlanner {
           @Override
           public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
             checkTime.run();
-            return super.deriveType(scope, node);
+            RelDataType type = super.deriveType(scope, node);
+            if (type.getSqlTypeName() == SqlTypeName.DATE && node.isA(DruidTypes.ADDITIVE)) {
+              List<SqlNode> operands = ((SqlCall) node).getOperandList();
+              type =
+                  DruidTypes.ofSum(
+                      types, type, operands.stream().map(part -> deriveType(scope, part)).toList());
+              setValidatedNodeType(node, type);
+            }
+            return type;
           }
         };
     RelOptCluster cluster =

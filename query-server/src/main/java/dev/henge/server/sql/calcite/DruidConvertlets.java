@@ -1,16 +1,27 @@
 package dev.henge.server.sql.calcite;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.henge.server.sql.function.DecimalFunctions;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlBasicFunction;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql2rel.SqlRexContext;
 import org.apache.calcite.sql2rel.SqlRexConvertlet;
@@ -34,15 +45,48 @@ final class DruidConvertlets implements SqlRexConvertletTable {
           SqlKind.IS_DISTINCT_FROM,
           SqlKind.IS_NOT_DISTINCT_FROM);
 
+  private static final SqlOperator DECIMAL_CAST =
+      SqlBasicFunction.create(DecimalFunctions.CAST, ReturnTypes.ARG0, OperandTypes.VARIADIC);
+
   @Override
   public @Nullable SqlRexConvertlet get(SqlCall call) {
     if (call.getKind() == SqlKind.CAST) {
-      return (context, cast) -> keep(context, cast, cast.getOperandList().subList(0, 1));
+      return DruidConvertlets::cast;
+    }
+    if (call.isA(DruidTypes.ADDITIVE)) {
+      return DruidConvertlets::sum;
     }
     return KEPT.contains(call.getKind())
             || DruidOperators.INSTANCE.defines(call.getOperator().getName())
         ? (context, kept) -> keep(context, kept, kept.getOperandList())
         : StandardConvertletTable.INSTANCE.get(call);
+  }
+
+  /** The casts that Calcite adds, which have no position, only change a type and must not round. */
+  private static RexNode cast(SqlRexContext context, SqlCall call) {
+    RexCall cast = (RexCall) keep(context, call, call.getOperandList().subList(0, 1));
+    RelDataType type = cast.getType();
+    if (type.getSqlTypeName() != SqlTypeName.DECIMAL
+        || call.operand(1).getParserPosition().equals(SqlParserPos.ZERO)) {
+      return cast;
+    }
+    RexBuilder builder = context.getRexBuilder();
+    return builder.makeCall(
+        type,
+        DECIMAL_CAST,
+        List.of(
+            cast.getOperands().get(0),
+            builder.makeExactLiteral(BigDecimal.valueOf(type.getPrecision())),
+            builder.makeExactLiteral(BigDecimal.valueOf(type.getScale()))));
+  }
+
+  private static RexNode sum(SqlRexContext context, SqlCall call) {
+    RexCall sum =
+        (RexCall)
+            requireNonNull(StandardConvertletTable.INSTANCE.get(call)).convertCall(context, call);
+    return sum.clone(
+        DruidTypes.ofSum(context.getTypeFactory(), sum.getType(), RexUtil.types(sum.getOperands())),
+        sum.getOperands());
   }
 
   private static RexNode keep(SqlRexContext context, SqlCall call, List<SqlNode> operands) {

@@ -1,5 +1,7 @@
 package dev.henge.server.sql.calcite;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.henge.server.sql.function.AggregateFunctions;
 import dev.henge.server.sql.function.ScalarFunctions;
 import dev.henge.server.sql.function.Signature;
@@ -11,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlBasicFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -48,6 +51,16 @@ final class DruidOperators implements SqlOperatorTable {
     for (SqlType type : SqlType.values()) {
       addScalar(new Signature(Shape.MARKER_PREFIX + type, "n", operands -> type));
     }
+    String decimalMarker = Shape.MARKER_PREFIX + SqlType.DECIMAL;
+    functions.put(
+        decimalMarker,
+        SqlBasicFunction.create(
+            decimalMarker,
+            call ->
+                DruidTypes.decimal(
+                    call.getTypeFactory(),
+                    requireNonNull(call.getOperandLiteralValue(1, Integer.class))),
+            OperandTypes.NUMERIC_INTEGER));
   }
 
   boolean defines(String name) {
@@ -87,12 +100,16 @@ final class DruidOperators implements SqlOperatorTable {
   }
 
   private static SqlReturnTypeInference returnType(Signature signature) {
-    return call ->
-        DruidTypes.toCalcite(
-            call.getTypeFactory(),
-            signature
-                .returns()
-                .apply(call.collectOperandTypes().stream().map(DruidTypes::fromCalcite).toList()));
+    return call -> {
+      List<RelDataType> operands = call.collectOperandTypes();
+      SqlType result =
+          signature.returns().apply(operands.stream().map(DruidTypes::fromCalcite).toList());
+      // A function that gives a decimal picks or rounds one of its operands.
+      return result == SqlType.DECIMAL
+          ? DruidTypes.decimal(
+              call.getTypeFactory(), operands.stream().mapToInt(DruidTypes::scale).max().orElse(0))
+          : DruidTypes.toCalcite(call.getTypeFactory(), result);
+    };
   }
 
   private static SqlOperandTypeChecker operandTypes(Signature signature) {

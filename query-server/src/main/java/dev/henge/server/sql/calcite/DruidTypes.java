@@ -3,25 +3,40 @@ package dev.henge.server.sql.calcite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.henge.server.sql.function.DecimalFunctions;
 import dev.henge.server.sql.plan.Refusals;
 import dev.henge.server.sql.plan.SqlType;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
 import org.apache.calcite.sql.SqlIntervalQualifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeFactoryImpl;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Druid's type system, and the mapping between Calcite's types and {@link SqlType}. */
 final class DruidTypes {
+  static final Set<SqlKind> ADDITIVE = Set.of(SqlKind.PLUS, SqlKind.MINUS);
+
   /** Calcite sees a sketch as bytes, whose declared length tells the family. */
   private static final List<SqlType> SKETCHES =
       List.of(SqlType.THETA, SqlType.HLL, SqlType.QUANTILES);
+
+  /** The scale of a decimal whose digits are not known, such as a quotient. It is never rounded. */
+  private static final int UNKNOWN_SCALE = 20;
+
+  /** Where Calcite meets a decimal with too many whole digits, it takes them from the scale. */
+  private static final int WHOLE_DIGITS = 20;
+
+  private static final int MAX_SCALE = 50;
 
   private static final RelDataTypeSystem SYSTEM =
       new RelDataTypeSystemImpl() {
@@ -37,13 +52,31 @@ final class DruidTypes {
 
         @Override
         public int getMaxScale(SqlTypeName name) {
-          return name == SqlTypeName.DECIMAL ? 50 : super.getMaxScale(name);
+          return name == SqlTypeName.DECIMAL ? MAX_SCALE : super.getMaxScale(name);
         }
 
         @Override
         public RelDataType deriveSumType(RelDataTypeFactory factory, RelDataType operand) {
-          return toCalcite(
-              factory, fromCalcite(operand).isLong() ? SqlType.BIGINT : SqlType.DOUBLE);
+          SqlType type = fromCalcite(operand);
+          return type == SqlType.DECIMAL
+              ? decimal(factory, scale(operand))
+              : toCalcite(factory, type.isLong() ? SqlType.BIGINT : SqlType.DOUBLE);
+        }
+
+        @Override
+        public @Nullable RelDataType deriveDecimalMultiplyType(
+            RelDataTypeFactory factory, RelDataType left, RelDataType right) {
+          return super.deriveDecimalMultiplyType(factory, left, right) == null
+              ? null
+              : decimal(factory, scale(left) + scale(right));
+        }
+
+        @Override
+        public @Nullable RelDataType deriveDecimalDivideType(
+            RelDataTypeFactory factory, RelDataType left, RelDataType right) {
+          return super.deriveDecimalMultiplyType(factory, left, right) == null
+              ? null
+              : decimal(factory, UNKNOWN_SCALE);
         }
 
         @Override
@@ -65,6 +98,13 @@ final class DruidTypes {
       public Charset getDefaultCharset() {
         return UTF_8;
       }
+
+      @Override
+      public RelDataType decimalOf(RelDataType type) {
+        return SqlTypeUtil.isApproximateNumeric(type)
+            ? decimal(this, UNKNOWN_SCALE)
+            : super.decimalOf(type);
+      }
     };
   }
 
@@ -78,15 +118,53 @@ final class DruidTypes {
               factory.createArrayType(toCalcite(factory, type.element()), -1);
           case INTERVAL_MILLIS ->
               factory.createSqlIntervalType(
+                  new SqlIntervalQualifier(TimeUnit.HOUR, TimeUnit.SECOND, SqlParserPos.ZERO));
+          case INTERVAL_DAYS ->
+              factory.createSqlIntervalType(
                   new SqlIntervalQualifier(TimeUnit.DAY, TimeUnit.SECOND, SqlParserPos.ZERO));
           case INTERVAL_MONTHS ->
               factory.createSqlIntervalType(
                   new SqlIntervalQualifier(TimeUnit.YEAR, TimeUnit.MONTH, SqlParserPos.ZERO));
           case CHAR -> factory.createSqlType(SqlTypeName.VARCHAR);
-          case DECIMAL -> factory.createSqlType(SqlTypeName.DECIMAL, 40, 20);
+          case DECIMAL -> decimal(factory, UNKNOWN_SCALE);
           default -> factory.createSqlType(SqlTypeName.valueOf(type.name()));
         };
     return factory.createTypeWithNullability(plain, true);
+  }
+
+  /** Corrects the type of a sum or a difference: Calcite takes a date plus hours for a date. */
+  static RelDataType ofSum(
+      RelDataTypeFactory factory, RelDataType type, List<RelDataType> operands) {
+    boolean hasTimeOfDay =
+        operands.stream()
+            .map(RelDataType::getSqlTypeName)
+            .anyMatch(
+                name ->
+                    SqlTypeName.DAY_INTERVAL_TYPES.contains(name)
+                        && name != SqlTypeName.INTERVAL_DAY);
+    return type.getSqlTypeName() == SqlTypeName.DATE && hasTimeOfDay
+        ? toCalcite(factory, SqlType.TIMESTAMP)
+        : type;
+  }
+
+  static RelDataType decimal(RelDataTypeFactory factory, int scale) {
+    int kept = Math.min(scale, MAX_SCALE);
+    return factory.createTypeWithNullability(
+        factory.createSqlType(SqlTypeName.DECIMAL, WHOLE_DIGITS + kept, kept), true);
+  }
+
+  /** The most digits that a number of this type has after the point. */
+  static int scale(RelDataType type) {
+    SqlType own = fromCalcite(type);
+    if (own == SqlType.DECIMAL) {
+      return Math.max(0, type.getScale());
+    }
+    return own.isLong() || own == SqlType.NULL ? 0 : UNKNOWN_SCALE;
+  }
+
+  static boolean isExactDecimal(RelDataType type) {
+    return type.getSqlTypeName() == SqlTypeName.DECIMAL
+        && scale(type) <= DecimalFunctions.MAX_EXACT_DIGITS;
   }
 
   static SqlType fromCalcite(RelDataType type) {
@@ -94,7 +172,7 @@ final class DruidTypes {
     if (SqlTypeName.INTERVAL_TYPES.contains(name)) {
       return SqlTypeName.YEAR_INTERVAL_TYPES.contains(name)
           ? SqlType.INTERVAL_MONTHS
-          : SqlType.INTERVAL_MILLIS;
+          : name.getStartUnit() == TimeUnit.DAY ? SqlType.INTERVAL_DAYS : SqlType.INTERVAL_MILLIS;
     }
     if (name == SqlTypeName.VARBINARY
         && type.getPrecision() > 0

@@ -41,6 +41,7 @@ import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Copies Calcite's relational tree into steps, refusing what Henge cannot run. */
 final class StepReader {
@@ -160,11 +161,19 @@ final class StepReader {
         indexes -> indexes.stream().map(inputs::get).toList();
     boolean needsTime = aggregate.getAggCallList().stream().anyMatch(StepReader::readsRowTime);
     List<Measure> measures = new ArrayList<>();
+    List<Term> results = new ArrayList<>(inputs(aggregate));
     for (AggregateCall call : aggregate.getAggCallList()) {
       if (!call.collation.getFieldCollations().isEmpty() || call.distinctKeys != null) {
         throw Refusals.unsupported("WITHIN GROUP or WITHIN DISTINCT");
       }
-      List<Term> operands = new ArrayList<>(pick.apply(call.getArgList()));
+      int scale =
+          TermReader.summedScale(
+              call.getAggregation().getKind(),
+              SqlTypeUtil.projectTypes(aggregate.getInput().getRowType(), call.getArgList()));
+      int column = aggregate.getGroupCount() + measures.size();
+      results.set(column, TermReader.fromUnits(results.get(column), scale));
+      List<Term> operands =
+          new ArrayList<>(TermReader.toUnits(pick.apply(call.getArgList()), scale));
       if (readsRowTime(call)) {
         operands.add(1, new Input(inputs.size(), SqlType.TIMESTAMP));
       }
@@ -176,11 +185,13 @@ final class StepReader {
               call.hasFilter() ? inputs.get(call.filterArg) : Constant.TRUE,
               DruidTypes.fromCalcite(call.getType())));
     }
-    return new Step.Group(
-        needsTime ? withRowTime(aggregate.getInput()) : step(aggregate.getInput()),
-        pick.apply(aggregate.getGroupSet().asList()),
-        aggregate.getGroupSets().stream().map(set -> pick.apply(set.asList())).toList(),
-        measures);
+    Step groups =
+        new Step.Group(
+            needsTime ? withRowTime(aggregate.getInput()) : step(aggregate.getInput()),
+            pick.apply(aggregate.getGroupSet().asList()),
+            aggregate.getGroupSets().stream().map(set -> pick.apply(set.asList())).toList(),
+            measures);
+    return new Step.Project(groups, results);
   }
 
   private static boolean readsRowTime(AggregateCall call) {

@@ -2,6 +2,7 @@ package dev.henge.server.sql.calcite;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.henge.server.sql.function.DecimalFunctions;
 import dev.henge.server.sql.function.ScalarFunctions;
 import dev.henge.server.sql.plan.Refusals;
 import dev.henge.server.sql.plan.SortKey;
@@ -18,11 +19,14 @@ import dev.henge.server.sql.plan.WindowCall;
 import dev.henge.server.sql.text.Shape;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexDynamicParam;
@@ -40,6 +44,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies Calcite's row expressions into terms. */
 final class TermReader {
+  /** These write a decimal with all the digits of its scale. */
+  private static final Set<String> PRINTING = Set.of("CAST", "CONCAT", "||");
+
+  private static final Set<SqlKind> SUMMING = Set.of(SqlKind.SUM, SqlKind.SUM0, SqlKind.AVG);
+
   private final Shape shape;
   private final Function<RelNode, Step> steps;
 
@@ -55,6 +64,21 @@ final class TermReader {
             ? !direction.isDescending()
             : nulls == RelFieldCollation.NullDirection.FIRST;
     return new SortKey(term, direction.isDescending(), nullsFirst);
+  }
+
+  /** The scale of the decimals that an aggregate function adds up, or else zero. */
+  static int summedScale(SqlKind function, List<RelDataType> operands) {
+    return SUMMING.contains(function) && DruidTypes.isExactDecimal(operands.get(0))
+        ? DruidTypes.scale(operands.get(0))
+        : 0;
+  }
+
+  static List<Term> toUnits(List<Term> operands, int scale) {
+    return scale == 0 ? operands : List.of(DecimalFunctions.toUnits(operands.get(0), scale));
+  }
+
+  static Term fromUnits(Term result, int scale) {
+    return scale == 0 ? result : DecimalFunctions.fromUnits(result, scale);
   }
 
   List<Term> read(List<? extends RexNode> nodes) {
@@ -73,11 +97,12 @@ final class TermReader {
   List<Term> readWithWindows(List<RexNode> nodes, int width, List<WindowCall> windows) {
     Function<RexOver, Term> asColumn =
         over -> {
-          WindowCall call = window(over);
+          int scale = summedScale(over.getKind(), RexUtil.types(over.getOperands()));
+          WindowCall call = window(over, scale);
           if (!windows.contains(call)) {
             windows.add(call);
           }
-          return new Input(width + windows.indexOf(call), call.type());
+          return fromUnits(new Input(width + windows.indexOf(call), call.type()), scale);
         };
     return nodes.stream().map(node -> read(node, asColumn)).toList();
   }
@@ -122,6 +147,19 @@ final class TermReader {
     if (!ScalarFunctions.isKnown(name)) {
       throw Refusals.unsupported("the function " + name);
     }
+    List<Integer> scales =
+        call.getOperands().stream().map(operand -> DruidTypes.scale(operand.getType())).toList();
+    if (type == SqlType.DECIMAL
+        && operands.size() == 2
+        && DecimalFunctions.OPERATORS.contains(name)) {
+      int scale = name.equals("*") ? scales.get(0) + scales.get(1) : Collections.max(scales);
+      return DecimalFunctions.arithmetic(name, operands.get(0), operands.get(1), scale);
+    }
+    for (int i = 0; type.isText() && PRINTING.contains(name) && i < operands.size(); i++) {
+      if (DruidTypes.isExactDecimal(call.getOperands().get(i).getType())) {
+        operands.set(i, DecimalFunctions.toText(operands.get(i), scales.get(i)));
+      }
+    }
     return Call.of(type, name, operands);
   }
 
@@ -153,7 +191,7 @@ final class TermReader {
     return new Subquery(use, steps.apply(subquery.rel), read(subquery.getOperands()), type);
   }
 
-  private WindowCall window(RexOver over) {
+  private WindowCall window(RexOver over, int scale) {
     RexWindow window = over.getWindow();
     if (over.isDistinct()
         || over.ignoreNulls()
@@ -174,7 +212,7 @@ final class TermReader {
             .toList();
     return new WindowCall(
         over.getAggOperator().getName(),
-        read(over.getOperands()),
+        toUnits(read(over.getOperands()), scale),
         read(window.partitionKeys),
         order,
         window.isRows(),

@@ -12,6 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code CAST}, whether written or implied. */
 public final class Casts {
+  private static final Term TRUE_WORDS =
+      new Constant(List.of("true", "t", "yes", "y", "on", "1"), SqlType.STRING_ARRAY);
+  private static final Term FALSE_WORDS =
+      new Constant(List.of("false", "f", "no", "n", "off", "0"), SqlType.STRING_ARRAY);
+
   private Casts() {}
 
   public static Term cast(Term value, SqlType to, Environment environment) {
@@ -30,6 +35,10 @@ public final class Casts {
       list.forEach(
           item -> items.add(Terms.valueOf(cast(new Constant(item, from), to, environment))));
       return new Constant(items, to);
+    }
+    if (from.isInterval() != to.isInterval()) {
+      throw Refusals.invalid(
+          "An interval cannot be cast to or from another type. Make one as n * INTERVAL '1' DAY, and measure one with TIMESTAMPDIFF.");
     }
     Invocation cast = new Invocation("CAST", List.of(value), to, environment);
     if (to.isTime()) {
@@ -54,17 +63,38 @@ public final class Casts {
           cast.zone());
     }
     if (to == SqlType.BOOLEAN) {
-      return from.isText()
-          ? cast.to("==", cast.call(from, "lower", value), Constant.of("true"))
-          : cast.to("!=", value, Constant.of(0));
+      return from.isText() ? parseBoolean(cast) : cast.to("!=", value, Constant.of(0));
+    }
+    if (from == SqlType.BOOLEAN && to.isText()) {
+      return cast.to(
+          "case_simple",
+          value,
+          Constant.TRUE,
+          Constant.of("true"),
+          Constant.FALSE,
+          Constant.of("false"),
+          Constant.NULL);
+    }
+    if (from == SqlType.FLOAT && to.isText()) {
+      return cast(NumberFunctions.asShown(cast, value), to, environment);
     }
     if (from.nativeName().equals(to.nativeName())) {
       return Terms.retype(value, to);
     }
-    if (value instanceof Constant constant && !from.isArray() && !to.isArray()) {
-      return new Constant(to.coerce(constant.value()), to);
-    }
     // Expressions have no floats.
     return cast.to("cast", value, Constant.of(to == SqlType.FLOAT ? "DOUBLE" : to.nativeName()));
+  }
+
+  /** Any other word is null, as text that is no number is in a cast to a number. */
+  private static Term parseBoolean(Invocation cast) {
+    Term word =
+        cast.call(SqlType.VARCHAR, "lower", cast.call(SqlType.VARCHAR, "trim", cast.get(0)));
+    return cast.to(
+        "case_searched",
+        cast.to("scalar_in_array", word, TRUE_WORDS),
+        Constant.TRUE,
+        cast.to("scalar_in_array", word, FALSE_WORDS),
+        Constant.FALSE,
+        Constant.NULL);
   }
 }

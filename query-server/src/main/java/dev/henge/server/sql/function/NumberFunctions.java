@@ -3,6 +3,7 @@ package dev.henge.server.sql.function;
 import dev.henge.server.sql.plan.SqlType;
 import dev.henge.server.sql.plan.Term;
 import dev.henge.server.sql.plan.Term.Constant;
+import java.util.List;
 
 /** Numeric, bitwise and address functions. */
 final class NumberFunctions {
@@ -32,10 +33,14 @@ final class NumberFunctions {
     functions.add("RADIANS", "n", SqlType.DOUBLE, "toRadians");
     functions.add("SIGN", "n", SqlType.DOUBLE, "signum");
     functions.add("DIV", "nn", SqlType.BIGINT, "div");
-    functions.add("ROUND", "nN", Signature.FIRST, call -> call.toSameOperands("round"));
-    functions.add("TRUNCATE", "nN", Signature.FIRST, NumberFunctions::truncate);
-    functions.add("TRUNC", "nN", Signature.FIRST, NumberFunctions::truncate);
-    functions.add("SAFE_DIVIDE", "nn", SqlType::common, call -> call.toSameOperands("safe_divide"));
+    functions.add("ROUND", "nN", Signature.FIRST, call -> toDigits(call, "round"));
+    functions.add("TRUNCATE", "nN", Signature.FIRST, call -> toDigits(call, "truncate"));
+    functions.add("TRUNC", "nN", Signature.FIRST, call -> toDigits(call, "truncate"));
+    functions.add(
+        "SAFE_DIVIDE",
+        "nn",
+        NumberFunctions::quotientType,
+        call -> call.toSameOperands("safe_divide"));
     functions.add("BITWISE_AND", "nn", SqlType.BIGINT, "bitwiseAnd");
     functions.add("BITWISE_OR", "nn", SqlType.BIGINT, "bitwiseOr");
     functions.add("BITWISE_XOR", "nn", SqlType.BIGINT, "bitwiseXor");
@@ -68,9 +73,23 @@ final class NumberFunctions {
     return call.get(0).type().isLong() ? call.get(0) : call.toSameOperands(function);
   }
 
-  private static Term truncate(Invocation call) {
-    Term scale = call.call(SqlType.DOUBLE, "pow", Constant.of(10), call.getOr(1, Constant.of(0)));
-    Term whole = call.cast(call.call(SqlType.DOUBLE, "*", call.get(0), scale), SqlType.BIGINT);
-    return call.cast(call.call(SqlType.DOUBLE, "/", whole, scale), call.type());
+  /** A float as the decimal that it is shown as; any other value as it is. */
+  static Term asShown(Invocation call, Term value) {
+    return value.type() == SqlType.FLOAT
+        ? call.call(SqlType.DOUBLE, "float_to_decimal", value)
+        : value;
+  }
+
+  private static Term toDigits(Invocation call, String function) {
+    Term value = asShown(call, call.get(0));
+    return call.operands().size() == 1
+        ? call.to(function, value)
+        : call.to(function, value, call.get(1));
+  }
+
+  /** A quotient of decimals has no fixed number of digits. */
+  private static SqlType quotientType(List<SqlType> operands) {
+    SqlType common = SqlType.common(operands);
+    return common == SqlType.DECIMAL ? SqlType.DOUBLE : common;
   }
 }

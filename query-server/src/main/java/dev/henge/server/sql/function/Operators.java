@@ -136,32 +136,38 @@ final class Operators {
   }
 
   private static Term add(Invocation call, String operator) {
-    if (call.type() == SqlType.INTERVAL_MONTHS && call.get(0).type().isTime()) {
-      return TimeFunctions.monthsBetween(call, call.get(1), call.get(0));
+    Term left = call.get(0);
+    Term right = call.get(1);
+    TimeArithmetic times = new TimeArithmetic(call);
+    if (left.type().isTime() && right.type().isTime()) {
+      return times.minus(left, right);
     }
-    int months = call.get(0).type() == SqlType.INTERVAL_MONTHS ? 0 : 1;
-    if (call.type().isTime() && call.get(months).type() == SqlType.INTERVAL_MONTHS) {
-      Term steps =
-          operator.equals("-")
-              ? call.call(SqlType.BIGINT, "-", call.get(months))
-              : call.get(months);
-      return call.to(
-          "timestamp_shift", call.get(1 - months), Constant.of("P1M"), steps, call.zone());
+    if (left.type().isTime() && right.type().isInterval()) {
+      return times.plus(left, operator.equals("-") ? call.call(right.type(), "-", right) : right);
     }
-    return arithmetic(call, operator);
+    return left.type().isInterval() && right.type().isTime()
+        ? times.plus(right, left)
+        : arithmetic(call, operator);
   }
 
   private static Term arithmetic(Invocation call, String operator) {
-    if (Terms.isNull(call.get(0)) || Terms.isNull(call.get(1))) {
+    return arithmetic(call, operator, call.get(0), call.get(1));
+  }
+
+  static Term arithmetic(Invocation call, String operator, Term left, Term right) {
+    if (Terms.isNull(left) || Terms.isNull(right)) {
       return new Constant(null, call.type());
     }
-    boolean isWhole = call.get(0).type().isLong() && call.get(1).type().isLong();
+    boolean isWhole = left.type().isLong() && right.type().isLong();
     if (isWhole == call.type().isLong()) {
-      return call.toSameOperands(operator);
+      return call.to(operator, left, right);
     }
-    Term real =
-        call.call(SqlType.DOUBLE, operator, call.cast(call.get(0), SqlType.DOUBLE), call.get(1));
-    return call.cast(real, call.type());
+    Term number = left.type().isInterval() ? Terms.retype(left, SqlType.BIGINT) : left;
+    Term real = call.call(SqlType.DOUBLE, operator, call.cast(number, SqlType.DOUBLE), right);
+    return call.type().isInterval()
+        ? Terms.retype(
+            call.cast(call.call(SqlType.DOUBLE, "rint", real), SqlType.BIGINT), call.type())
+        : call.cast(real, call.type());
   }
 
   private static Term coalesce(Invocation call) {

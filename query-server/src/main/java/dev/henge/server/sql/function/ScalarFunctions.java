@@ -22,6 +22,7 @@ public final class ScalarFunctions {
   private ScalarFunctions() {
     Operators.define(this);
     NumberFunctions.define(this);
+    DecimalFunctions.define(this);
     TextFunctions.define(this);
     TimeFunctions.define(this);
     ArrayFunctions.define(this);

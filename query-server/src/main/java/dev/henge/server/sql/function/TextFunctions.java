@@ -76,8 +76,12 @@ final class TextFunctions {
   }
 
   private static Term substring(Invocation call) {
-    return call.to(
-        "substring", call.get(0), call.plus(call.get(1), -1), call.getOr(2, Constant.of(-1)));
+    // Natively, a negative length means the rest of the text.
+    Term length =
+        call.operands().size() > 2
+            ? call.call(SqlType.BIGINT, "max", call.get(2), Constant.of(0))
+            : Constant.of(-1);
+    return call.to("substring", call.get(0), call.plus(call.get(1), -1), length);
   }
 
   private static Term trim(Invocation call) {

@@ -9,6 +9,7 @@ import dev.henge.server.sql.plan.Terms;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.joda.time.DateTime;
 import org.joda.time.Period;
 import org.joda.time.chrono.ISOChronology;
 
@@ -42,22 +43,14 @@ final class TimeFunctions {
     }
     functions.standard("FLOOR", call -> round(call, "floor"));
     functions.standard("CEIL", call -> round(call, "ceil"));
-    functions.standard(
-        "EXTRACT",
-        call -> call.to("timestamp_extract", call.get(1), Constant.of(unit(call, 0)), call.zone()));
+    functions.standard("EXTRACT", TimeFunctions::extract);
     functions.standard("TIMESTAMPADD", TimeFunctions::add);
     functions.standard("TIMESTAMPDIFF", TimeFunctions::difference);
     functions.add(
         "DATE_TRUNC",
         "st",
         SqlType.TIMESTAMP,
-        call ->
-            call.to(
-                "timestamp_floor",
-                call.get(1),
-                Constant.of(period(call, 0)),
-                Constant.NULL,
-                call.zone()));
+        call -> toUnit(call, "floor", call.get(1), period(call, 0)));
     functions.add(
         "TIME_FLOOR",
         "tsTS",
@@ -117,45 +110,41 @@ final class TimeFunctions {
         "TIMESTAMP_TO_MILLIS", "t", SqlType.BIGINT, call -> call.cast(call.get(0), SqlType.BIGINT));
   }
 
-  static Term monthsBetween(Invocation call, Term earlier, Term later) {
-    return call.call(SqlType.BIGINT, "subtract_months", later, earlier, call.zone());
+  private static Term extract(Invocation call) {
+    return call.get(1).type().isInterval()
+        ? new TimeArithmetic(call).extract(unit(call, 0), call.get(1))
+        : call.to("timestamp_extract", call.get(1), Constant.of(unit(call, 0)), call.zone());
   }
 
   private static Term round(Invocation call, String direction) {
     return call.operands().size() == 1
         ? NumberFunctions.toWhole(call, direction)
-        : call.to(
-            "timestamp_" + direction,
-            call.get(0),
-            Constant.of(period(call, 1)),
-            Constant.NULL,
-            call.zone());
+        : toUnit(call, direction, call.get(0), period(call, 1));
   }
 
-  /** As in Druid, a day is 24 hours here, whatever the zone's clocks do. */
+  /** Periods count from 1970 by default, while centuries and millennia begin with 2001. */
+  private static Term toUnit(Invocation call, String direction, Term time, String period) {
+    Term origin =
+        Period.parse(period).getYears() >= 100
+            ? Constant.of(new DateTime(2001, 1, 1, 0, 0, call.environment().zone()).getMillis())
+            : Constant.NULL;
+    return call.to("timestamp_" + direction, time, Constant.of(period), origin, call.zone());
+  }
+
   private static Term add(Invocation call) {
-    Period period = Period.parse(period(call, 0));
-    Term time = call.cast(call.get(2), SqlType.TIMESTAMP);
-    Term steps = call.cast(call.get(1), SqlType.BIGINT);
-    return months(period) > 0
-        ? call.to("timestamp_shift", time, Constant.of(period.toString()), steps, call.zone())
-        : call.to(
-            "+",
-            time,
-            call.call(
-                SqlType.BIGINT, "*", steps, Constant.of(period.toStandardDuration().getMillis())));
+    return new TimeArithmetic(call)
+        .add(Period.parse(period(call, 0)), call.cast(call.get(1), SqlType.BIGINT), time(call, 2));
   }
 
   private static Term difference(Invocation call) {
-    Period period = Period.parse(period(call, 0));
-    Term from = call.cast(call.get(1), SqlType.TIMESTAMP);
-    Term to = call.cast(call.get(2), SqlType.TIMESTAMP);
-    return months(period) > 0
-        ? call.to("/", monthsBetween(call, from, to), Constant.of(months(period)))
-        : call.to(
-            "/",
-            call.call(SqlType.BIGINT, "-", to, from),
-            Constant.of(period.toStandardDuration().getMillis()));
+    return new TimeArithmetic(call)
+        .between(Period.parse(period(call, 0)), time(call, 1), time(call, 2));
+  }
+
+  /** A date stays a date. */
+  private static Term time(Invocation call, int index) {
+    Term operand = call.get(index);
+    return operand.type().isTime() ? operand : call.cast(operand, SqlType.TIMESTAMP);
   }
 
   private static Term isInInterval(Invocation call) {
@@ -171,10 +160,6 @@ final class TimeFunctions {
           "TIME_IN_INTERVAL needs an ISO 8601 interval such as 2026-01-01/P1M, not %s."
               .formatted(HengeException.quote(call.text(1))));
     }
-  }
-
-  private static int months(Period period) {
-    return period.getYears() * 12 + period.getMonths();
   }
 
   private static String unit(Invocation call, int index) {

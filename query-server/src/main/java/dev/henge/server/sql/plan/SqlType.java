@@ -21,6 +21,8 @@ public enum SqlType {
   DATE("DATE", Types.DATE, ValueType.LONG),
   TIMESTAMP("TIMESTAMP", Types.TIMESTAMP, ValueType.LONG),
   INTERVAL_MILLIS("BIGINT", Types.BIGINT, ValueType.LONG),
+  /** Milliseconds too, but each 24 hours of them stand for a day of the calendar. */
+  INTERVAL_DAYS("BIGINT", Types.BIGINT, ValueType.LONG),
   INTERVAL_MONTHS("BIGINT", Types.BIGINT, ValueType.LONG),
   NULL("NULL", Types.NULL, ValueType.STRING),
   STRING_ARRAY("ARRAY", Types.ARRAY, ValueType.STRING),
@@ -67,9 +69,13 @@ public enum SqlType {
     if (isTime() || other.isTime()) {
       return TIMESTAMP;
     }
-    return !isNumber() || !other.isNumber()
-        ? VARCHAR
-        : isLong() && other.isLong() ? BIGINT : DOUBLE;
+    if (!isNumber() || !other.isNumber()) {
+      return VARCHAR;
+    }
+    if (isLong() && other.isLong()) {
+      return isInterval() && other.isInterval() ? INTERVAL_DAYS : BIGINT;
+    }
+    return (isLong() && other == DECIMAL) || (this == DECIMAL && other.isLong()) ? DECIMAL : DOUBLE;
   }
 
   public String sqlName() {
@@ -110,6 +116,10 @@ public enum SqlType {
 
   public boolean isTime() {
     return this == DATE || this == TIMESTAMP;
+  }
+
+  public boolean isInterval() {
+    return this == INTERVAL_MILLIS || this == INTERVAL_DAYS || this == INTERVAL_MONTHS;
   }
 
   public boolean isArray() {

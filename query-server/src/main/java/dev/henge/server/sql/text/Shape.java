@@ -10,8 +10,8 @@ import java.util.List;
  * {@link #text()}, and share a plan.
  *
  * <p>In the text, a value is a call such as {@code "$VARCHAR"(2)} that gives its type and its slot.
- * Equal values share a slot, so that an expression still matches its twin in {@code GROUP BY}. A
- * row count, where the grammar allows no call, is a {@code ?}.
+ * A decimal also gives its scale. Equal values share a slot, so that an expression still matches
+ * its twin in {@code GROUP BY}. A row count, where the grammar allows no call, is a {@code ?}.
  */
 public final class Shape {
   public static final String MARKER_PREFIX = "$";

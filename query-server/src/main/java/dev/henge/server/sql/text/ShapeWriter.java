@@ -7,12 +7,14 @@ import dev.henge.server.sql.plan.Term.Constant;
 import dev.henge.server.sql.plan.Terms;
 import dev.henge.time.Timestamps;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -32,6 +34,13 @@ final class ShapeWriter {
       Set.of("MILLIS_TO_TIMESTAMP", "TIME_SHIFT", "TIMESTAMPADD");
   private static final Map<String, String> TYPE_ALIASES =
       Map.of("STRING", "VARCHAR", "LONG", "BIGINT");
+
+  private static final Set<String> DECIMAL_NAMES = Set.of("DECIMAL", "DEC", "NUMERIC");
+
+  /** As in PostgreSQL, a cast to a decimal without a precision keeps the fraction. */
+  private static final String ANY_DECIMAL = "DECIMAL(100, 50)";
+
+  private static final Set<String> ARITHMETIC = Set.of("+", "-", "*", "/", "%");
 
   /** Ordinary names in Druid, which Calcite reserves. */
   private static final Set<String> UNRESERVED =
@@ -110,11 +119,15 @@ final class ShapeWriter {
   private int write(int index) {
     Token token = tokens.get(index);
     Token previous = token(index - 1);
-    Literal list = previous.is("(") && token(index - 2).is("IN") ? list(index) : null;
+    // Each value of a PIVOT makes a column and gives it its name, so it stays in the text.
+    boolean isInPivot = openers.contains("PIVOT");
+    Literal list = !isInPivot && startsList(index) ? list(index) : null;
     Literal literal =
         list != null
             ? list
-            : token.is("?") || (liftsLiterals && isLiftable(index)) ? literal(index) : null;
+            : token.is("?") || (liftsLiterals && !isInPivot && isLiftable(index))
+                ? literal(index)
+                : null;
     if (literal == null) {
       copy(index);
       return index + 1;
@@ -125,6 +138,10 @@ final class ShapeWriter {
       text.append('?');
     } else if (literal.value.type() == SqlType.NULL) {
       text.append(" NULL ");
+    } else if (isInPivot && literal.value.value() instanceof String string) {
+      text.append(" '").append(string.replace("'", "''")).append("' ");
+    } else if (isInPivot && literal.value.type() == SqlType.BIGINT) {
+      text.append(' ').append(literal.value.value()).append(' ');
     } else {
       int slot = slots.computeIfAbsent(literal.value, value -> values.size());
       if (slot == values.size()) {
@@ -135,9 +152,22 @@ final class ShapeWriter {
           .append(literal.value.type())
           .append("\"(")
           .append(slot)
+          .append(literal.value.type() == SqlType.DECIMAL ? ", " + scale(literal.value) : "")
           .append(')');
     }
     return literal.next;
+  }
+
+  private boolean startsList(int index) {
+    return token(index - 1).is("(")
+        && token(index - 2).is("IN")
+        && !openers.stream().skip(1).findFirst().equals(Optional.of("POSITION"));
+  }
+
+  private static int scale(Constant decimal) {
+    return decimal.value() instanceof Double real && Double.isFinite(real)
+        ? Math.max(0, BigDecimal.valueOf(real).stripTrailingZeros().scale())
+        : 0;
   }
 
   private void copy(int index) {
@@ -153,7 +183,10 @@ final class ShapeWriter {
       // In quotes it is parsed as a plain call, even if it is also a keyword.
       text.append('"').append(token.text()).append('"');
     } else if (token(index - 1).is("AS") && "CAST".equals(openers.peek())) {
-      text.append(TYPE_ALIASES.getOrDefault(token.text(), token.text()));
+      text.append(
+          DECIMAL_NAMES.contains(token.text()) && !token(index + 1).is("(")
+              ? ANY_DECIMAL
+              : TYPE_ALIASES.getOrDefault(token.text(), token.text()));
     } else {
       String quote = UNRESERVED.contains(token.text()) ? "\"" : "";
       text.append(quote).append(sql, token.start(), token.end()).append(quote);
@@ -171,11 +204,17 @@ final class ShapeWriter {
               && token(index + 1).kind() != Token.Kind.STRING;
       case NUMBER, SYMBOL ->
           !AFTER_FRAME_BOUND.contains(token(index + 1).text())
+              && !isFractionInArithmetic(token.is("-") ? index + 1 : index)
               && (BEFORE_VALUE.contains(previous)
                   || BEFORE_COUNT.contains(previous)
                   || (isArgument && TIME_FUNCTIONS.contains(String.valueOf(openers.peek()))));
       case QUOTED_NAME -> false;
     };
+  }
+
+  /** A lifted fraction is a double, while arithmetic on it must know its digits. */
+  private boolean isFractionInArithmetic(int index) {
+    return token(index).text().contains(".") && ARITHMETIC.contains(token(index + 1).text());
   }
 
   /** Reads literals of one kind up to a closing parenthesis, or returns null. */
@@ -202,12 +241,12 @@ final class ShapeWriter {
     if (!token(index).is(")") || type == SqlType.NULL) {
       return null;
     }
-    SqlType common = type;
+    SqlType common = type == SqlType.DECIMAL ? SqlType.DOUBLE : type;
     // Among fractions a large long stays a long, since as a double it would be another number.
     items.replaceAll(
         item ->
             common == SqlType.DOUBLE && Terms.isBeyondDoubles(item) ? item : common.coerce(item));
-    return new Literal(new Constant(items, type), index);
+    return new Literal(new Constant(items, common), index);
   }
 
   private @Nullable Literal literal(int index) {

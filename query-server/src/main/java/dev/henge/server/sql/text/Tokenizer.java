@@ -80,6 +80,13 @@ final class Tokenizer {
     } else if (isDigit(at) || (first == '.' && isDigit(at + 1))) {
       kind = Token.Kind.NUMBER;
       skipNumber();
+      if (peek(at) == '_' || sql.regionMatches(true, start, "0x", 0, 2)) {
+        // The parser would take the rest of 1_000 or 0x10 for an alias.
+        throw new SqlTextException(
+            SqlTextException.Stage.PARSE,
+            "Write this number in plain decimal digits",
+            Span.of(sql, start, at + 1));
+      }
     } else if (Character.isJavaIdentifierStart(first)) {
       while (Character.isJavaIdentifierPart(peek(at))) {
         at++;

@@ -6,8 +6,12 @@ import dev.henge.server.sql.plan.Term.Constant;
 import dev.henge.server.sql.plan.Terms;
 import dev.henge.time.Granularity;
 import dev.henge.time.Interval;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +23,12 @@ record TimeBounds(List<Interval> intervals, Term rest) {
   private static final long FARTHEST = 1_000_000_000_000_000L;
 
   private static final int MAX_INTERVALS = 5_000;
+
+  private static final Map<String, Duration> SHIFT_UNITS =
+      Map.of("P1D", Duration.ofDays(1), "P1W", Duration.ofDays(7));
+
+  /** A floor moves a time by up to 25 hours, and a zone has moved its clocks by as many. */
+  private static final long CALENDAR_SLACK_MILLIS = Duration.ofHours(50).toMillis();
 
   static TimeBounds of(Term condition) {
     TimeBounds bounds = split(condition);
@@ -64,18 +74,24 @@ record TimeBounds(List<Interval> intervals, Term rest) {
                 : unbounded;
       }
       default -> {
-        List<Interval> exact = comparison(call);
-        yield exact == null ? unbounded : new TimeBounds(exact, Constant.TRUE);
+        List<Interval> exact = comparison(call, true);
+        yield exact != null
+            ? new TimeBounds(exact, Constant.TRUE)
+            : new TimeBounds(
+                Objects.requireNonNullElse(comparison(call, false), ALWAYS), condition);
       }
     };
   }
 
-  private static @Nullable List<Interval> comparison(Call call) {
+  /** Unless they are {@code exact}, the intervals also hold times at which the call is false. */
+  private static @Nullable List<Interval> comparison(Call call, boolean exact) {
+    BiFunction<Term, Long, @Nullable Interval> where =
+        exact ? TimeBounds::whereEqual : TimeBounds::whereShiftedMayEqual;
     if (call.name().equals("scalar_in_array")
         && Terms.valueOf(call.operand(1)) instanceof List<?> values) {
       List<Interval> matches = new ArrayList<>();
       for (Object value : values) {
-        Interval equal = value instanceof Long millis ? whereEqual(call.operand(0), millis) : null;
+        Interval equal = value instanceof Long millis ? where.apply(call.operand(0), millis) : null;
         if (equal == null) {
           return null;
         }
@@ -86,7 +102,7 @@ record TimeBounds(List<Interval> intervals, Term rest) {
     ConstantComparison comparison = ConstantComparison.of(call);
     Interval equal =
         comparison != null && comparison.constant().value() instanceof Long millis
-            ? whereEqual(comparison.subject(), millis)
+            ? where.apply(comparison.subject(), millis)
             : null;
     if (comparison == null || equal == null) {
       return null;
@@ -96,9 +112,9 @@ record TimeBounds(List<Interval> intervals, Term rest) {
     return Interval.condense(
         List.of(
             switch (comparison.operator()) {
-              case "<" -> new Interval(first, equal.start());
+              case "<" -> new Interval(first, exact ? equal.start() : equal.end());
               case "<=" -> new Interval(first, equal.end());
-              case ">" -> new Interval(equal.end(), last);
+              case ">" -> new Interval(exact ? equal.end() : equal.start(), last);
               case ">=" -> new Interval(equal.start(), last);
               default -> equal;
             }));
@@ -132,6 +148,31 @@ record TimeBounds(List<Interval> intervals, Term rest) {
           term.operands().get(0), Terms.isCall(term, "+") ? value - shift : value + shift);
     }
     return null;
+  }
+
+  /**
+   * For a time that is shifted by days of a zone's calendar, the times at which it may have the
+   * value. Such a term can fall as time goes on, in an hour that the clocks repeat.
+   */
+  private static @Nullable Interval whereShiftedMayEqual(Term term, long value) {
+    Term shift =
+        Terms.isCall(term, "timestamp_floor") && "P1D".equals(Terms.valueOf(term.operands().get(1)))
+            ? term.operands().get(0)
+            : term;
+    if (!(shift instanceof Call call
+        && call.name().equals("timestamp_shift")
+        && Terms.valueOf(call.operand(1)) instanceof String period
+        && SHIFT_UNITS.get(period) != null
+        && Terms.valueOf(call.operand(2)) instanceof Long steps
+        && steps == steps.intValue()
+        && value >= -FARTHEST
+        && value <= FARTHEST)) {
+      return null;
+    }
+    long unshifted = value - steps * SHIFT_UNITS.get(period).toMillis();
+    Interval from = whereEqual(call.operand(0), unshifted - CALENDAR_SLACK_MILLIS);
+    Interval to = whereEqual(call.operand(0), unshifted + CALENDAR_SLACK_MILLIS);
+    return from == null || to == null ? null : new Interval(from.start(), to.end());
   }
 
   private static List<Interval> union(Stream<List<Interval>> parts) {

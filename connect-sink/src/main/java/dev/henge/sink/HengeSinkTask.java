@@ -7,6 +7,7 @@ import dev.henge.coordination.SealFile;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.storage.DeepStorage;
+import dev.henge.storage.DiskSpace;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -64,6 +65,10 @@ public final class HengeSinkTask extends SinkTask {
         throw known;
       }
       LOG.warn("Cannot publish a seal, and will try again: {}", e.toString());
+      // The spool files of seals that have been published may be what fills the disk.
+      if (DiskSpace.shortage(SealAssembler.SPOOL).isPresent()) {
+        DiskSpace.reclaim();
+      }
       context.timeout(RETRY_DELAY.toMillis());
       throw new RetriableException(e);
     }

@@ -26,6 +26,8 @@ import org.slf4j.LoggerFactory;
  * again until the catalog shows it.
  */
 final class SealAssembler implements AutoCloseable {
+  static final Path SPOOL = Path.of(System.getProperty("java.io.tmpdir"));
+
   private static final Logger LOG = LoggerFactory.getLogger(SealAssembler.class);
 
   /**
@@ -119,7 +121,7 @@ final class SealAssembler implements AutoCloseable {
       this.firstOffset = firstOffset;
       attempt = first.attempt();
       manifest = first.manifest();
-      spool = SealFile.newSpool(Path.of(System.getProperty("java.io.tmpdir")));
+      spool = SealFile.newSpool(SPOOL);
     }
 
     void write(SealPiece piece) throws IOException {

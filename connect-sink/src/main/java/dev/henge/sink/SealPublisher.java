@@ -9,11 +9,20 @@ import dev.henge.coordination.CatalogClient;
 import dev.henge.coordination.SealFile;
 import dev.henge.coordination.SegmentUploads;
 import dev.henge.error.HengeException;
+import dev.henge.segment.SegmentSummary;
 import dev.henge.storage.DeepStorage;
+import dev.henge.thread.Threads;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,6 +33,7 @@ import org.slf4j.LoggerFactory;
 record SealPublisher(DeepStorage storage, CatalogClient catalog) {
   private static final Logger LOG = LoggerFactory.getLogger(SealPublisher.class);
   private static final int ATTEMPTS = 3;
+  private static final int UPLOADERS = 16;
 
   void publish(SealFile seal) throws IOException {
     SealManifest manifest = seal.manifest();
@@ -36,6 +46,10 @@ record SealPublisher(DeepStorage storage, CatalogClient catalog) {
           manifest.end(),
           manifest.stream());
       return;
+    }
+    Optional<String> shortage = storage.shortage();
+    if (shortage.isPresent()) {
+      throw new IOException(shortage.get());
     }
     // Publishing ends the rows' life in Kafka, so they must go where queries will find them.
     catalog.keep();
@@ -70,19 +84,68 @@ record SealPublisher(DeepStorage storage, CatalogClient catalog) {
     }
   }
 
+  /** A seal may have thousands of small segments, and an upload is mostly waiting. */
   private List<String> upload(SealFile seal, Datasource datasource) throws IOException {
-    List<String> files = new ArrayList<>();
-    for (int i = 0; i < seal.segments().size(); i++) {
-      files.add(
+    List<ByteBuffer> segments = seal.segments();
+    AtomicReference<@Nullable IOException> failure = new AtomicReference<>();
+    ExecutorService uploaders =
+        Executors.newFixedThreadPool(UPLOADERS, Threads.daemons("henge-upload"));
+    List<String> files;
+    try {
+      List<CompletableFuture<Optional<String>>> uploads = new ArrayList<>();
+      for (SegmentSummary summary : seal.manifest().segments()) {
+        ByteBuffer bytes = segments.get(uploads.size());
+        uploads.add(
+            CompletableFuture.supplyAsync(
+                () -> put(datasource, summary, bytes, failure), uploaders));
+      }
+      files = uploads.stream().flatMap(upload -> upload.join().stream()).toList();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    } finally {
+      uploaders.shutdownNow();
+    }
+    IOException first = failure.get();
+    if (first != null) {
+      discard(files, first);
+      throw first;
+    }
+    return files;
+  }
+
+  /** Returns the file's name, unless this upload or an earlier one has failed. */
+  private Optional<String> put(
+      Datasource datasource,
+      SegmentSummary summary,
+      ByteBuffer bytes,
+      AtomicReference<@Nullable IOException> failure) {
+    if (failure.get() != null) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
           SegmentUploads.put(
                   storage,
                   catalog.uploads(),
                   datasource.name(),
                   datasource.origin(),
-                  seal.manifest().segments().get(i),
-                  seal.segments().get(i))
+                  summary,
+                  bytes)
               .file());
+    } catch (IOException e) {
+      failure.compareAndSet(null, e);
+      return Optional.empty();
     }
-    return files;
+  }
+
+  /** Files that will never be announced could otherwise keep a full disk full for hours. */
+  private void discard(List<String> files, IOException failure) {
+    try {
+      for (String file : files) {
+        storage.delete(file);
+      }
+    } catch (IOException e) {
+      failure.addSuppressed(e);
+    }
   }
 }

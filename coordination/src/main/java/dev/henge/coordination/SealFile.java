@@ -13,11 +13,12 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.Consumer;
 
-/** A seal's segments, end to end in one local file, mapped and verified. */
-public record SealFile(
-    SealManifest manifest, ByteBuffer bytes, List<ByteBuffer> segments, List<Table> tables) {
+/** A seal's segments, end to end in one local file that is mapped. None of them is kept open. */
+public record SealFile(SealManifest manifest, ByteBuffer bytes) {
   /**
    * Opens a file that leaves nothing behind, even if the process is killed. A mapping keeps its
    * bytes.
@@ -26,28 +27,53 @@ public record SealFile(
     return Spool.newFile(folder);
   }
 
+  /** Verifies nothing yet. */
+  public static SealFile map(SealManifest manifest, FileChannel spool) throws IOException {
+    return new SealFile(manifest, spool.map(FileChannel.MapMode.READ_ONLY, 0, spool.size()));
+  }
+
+  /** Verifies each segment in turn. */
   public static SealFile open(SealManifest manifest, FileChannel spool) throws IOException {
-    ByteBuffer bytes = spool.map(FileChannel.MapMode.READ_ONLY, 0, spool.size());
-    String name =
-        "%s, partition %d, offsets %d to %d"
-            .formatted(
-                HengeException.quote(manifest.datasource()),
-                manifest.stream().partition(),
-                manifest.start(),
-                manifest.end());
-    BinaryInput input = new BinaryInput(bytes, "The seal of " + name);
+    SealFile file = map(manifest, spool);
+    file.openEach(table -> {});
+    return file;
+  }
+
+  /** The bytes of each segment, in the order of the manifest. */
+  public List<ByteBuffer> segments() {
+    BinaryInput input = new BinaryInput(bytes, "The seal of " + name());
     List<ByteBuffer> segments = new ArrayList<>();
-    List<Table> tables = new ArrayList<>();
-    for (SegmentSummary summary : manifest.segments()) {
-      ByteBuffer segment = input.readSlice(summary.bytes());
-      segments.add(segment);
-      tables.add(SegmentReader.open(segment, summary.interval() + " of " + name, summary).table());
-    }
+    manifest.segments().forEach(summary -> segments.add(input.readSlice(summary.bytes())));
     input.expectEnd();
-    return new SealFile(manifest, bytes, segments, tables);
+    return segments;
+  }
+
+  /** Verifies and opens every segment. */
+  public List<Table> tables() {
+    List<Table> tables = new ArrayList<>();
+    openEach(tables::add);
+    return tables;
   }
 
   public LiveRows.Seal rows() {
-    return new LiveRows.Seal(manifest.start(), tables, new LiveRows.Built(manifest, bytes));
+    return new LiveRows.Seal(manifest.start(), tables(), new LiveRows.Built(manifest, bytes));
+  }
+
+  private void openEach(Consumer<Table> action) {
+    String name = name();
+    Iterator<ByteBuffer> segments = segments().iterator();
+    for (SegmentSummary summary : manifest.segments()) {
+      action.accept(
+          SegmentReader.open(segments.next(), summary.interval() + " of " + name, summary).table());
+    }
+  }
+
+  private String name() {
+    return "%s, partition %d, offsets %d to %d"
+        .formatted(
+            HengeException.quote(manifest.datasource()),
+            manifest.stream().partition(),
+            manifest.start(),
+            manifest.end());
   }
 }

@@ -2,9 +2,11 @@ package dev.henge.coordination;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.binary.BinaryInput;
 import dev.henge.catalog.SealManifest;
 import dev.henge.catalog.StreamId;
+import dev.henge.json.CompressedJson;
 import dev.henge.json.Json;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -20,7 +22,7 @@ public record SealPiece(UUID attempt, int index, int count, ByteBuffer payload) 
   /** Well within Kafka's default limit of 1 MB a record. */
   public static final int PAYLOAD_BYTES = 512 * 1024;
 
-  private static final int FORMAT_VERSION = 2;
+  private static final int FORMAT_VERSION = 3;
   private static final int HEADER_BYTES = 1 + 2 * Long.BYTES + 2 * Integer.BYTES;
 
   /** A stream's pieces share a key, and so reach one partition in order. */
@@ -35,7 +37,8 @@ public record SealPiece(UUID attempt, int index, int count, ByteBuffer payload) 
     UUID attempt = UUID.randomUUID();
     int count = 1 + (segments.remaining() + PAYLOAD_BYTES - 1) / PAYLOAD_BYTES;
     List<SealPiece> pieces = new ArrayList<>();
-    pieces.add(new SealPiece(attempt, 0, count, ByteBuffer.wrap(Json.toBytes(manifest))));
+    byte[] json = CompressedJson.wrapIfLarge(Json.toBytes(manifest), FORMAT_VERSION);
+    pieces.add(new SealPiece(attempt, 0, count, ByteBuffer.wrap(json)));
     for (int at = 0; at < segments.remaining(); at += PAYLOAD_BYTES) {
       pieces.add(
           new SealPiece(
@@ -73,6 +76,7 @@ public record SealPiece(UUID attempt, int index, int count, ByteBuffer payload) 
   public SealManifest manifest() {
     byte[] json = new byte[payload.remaining()];
     payload.duplicate().get(json);
-    return Json.fromBytes(json, SealManifest.class);
+    return Json.fromTree(
+        CompressedJson.unwrap(Json.fromBytes(json, JsonNode.class)), SealManifest.class);
   }
 }

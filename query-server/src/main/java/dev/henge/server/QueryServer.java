@@ -130,6 +130,7 @@ public final class QueryServer implements AutoCloseable {
             liveRows,
             segments,
             new PublishedOnly(options.settings, metrics.meters()),
+            shares,
             servers == null || placement == null
                 ? null
                 : new Scatter(

@@ -38,6 +38,11 @@ public final class BinaryInput {
     return buffer.remaining();
   }
 
+  /** Returns a view of all that remains, and stays where it is. */
+  public ByteBuffer rest() {
+    return buffer.slice();
+  }
+
   public int readByte() {
     return having(1).get();
   }

@@ -23,7 +23,9 @@ public final class PackedCells implements Cells {
    */
   private final @Nullable MappedByteBuffer mapped;
 
-  private final LongBuffer words;
+  /** The codes as longs, if that is what they are. */
+  private final @Nullable LongBuffer words;
+
   private final int count;
   private final int width;
   private final long mask;
@@ -39,13 +41,22 @@ public final class PackedCells implements Cells {
     this.offset = offset;
     this.codes = codes;
     this.mapped = codes instanceof MappedByteBuffer direct ? direct : null;
-    this.words = codes.asLongBuffer();
+    this.words = width == Long.BYTES ? codes.asLongBuffer() : null;
     this.count = count;
     this.width = width;
     this.mask = mask(width);
     this.minimum = minimum;
     this.maximum = maximum;
     this.step = step;
+  }
+
+  public static PackedCells zeros(int count) {
+    return new PackedCells(0, ByteBuffer.allocate(Long.BYTES), count, 0, 0, 0, 1);
+  }
+
+  /** Whether it reads exactly as {@link #zeros} does. */
+  public boolean isZeros(int expectedCount) {
+    return count == expectedCount && width == 0 && minimum == 0 && maximum == 0 && step == 1;
   }
 
   public static void write(long[] values, int count, BinaryOutput output) throws IOException {
@@ -173,7 +184,7 @@ public final class PackedCells implements Cells {
       }
     } else if (!batch.isRange()) {
       gather(mapped, batch.rows(), size, width, mask, base, target);
-    } else if (width == Long.BYTES) {
+    } else if (words != null) {
       words.get(batch.row(0), target, 0, size);
       for (int i = 0; i < size; i++) {
         target[i] += base;

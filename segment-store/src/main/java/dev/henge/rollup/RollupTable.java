@@ -84,6 +84,11 @@ public final class RollupTable {
     return keyLanes[0].length();
   }
 
+  /** Its rows times the columns that tell them apart, which is a cheap gauge of its growth. */
+  public long cellCount() {
+    return (long) rowCount() * keyLanes.length;
+  }
+
   /** The number of time chunks that hold a row. */
   public int chunkCount() {
     return chunks.size();

@@ -3,7 +3,6 @@ package dev.henge.segment;
 import dev.henge.binary.BinaryInput;
 import dev.henge.binary.PackedCells;
 import dev.henge.column.Cells;
-import dev.henge.column.Column;
 import dev.henge.column.Cube;
 import dev.henge.column.Provenance;
 import dev.henge.column.Table;
@@ -12,15 +11,22 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.zip.CRC32C;
 
 /** Opens segments. Columns are views of the bytes, so a mapped file is never copied to the heap. */
 public final class SegmentReader {
+  /** The heap of an open segment before any column is used, with its name and its mapping. */
+  private static final int SEGMENT_BYTES = 900;
+
   private SegmentReader() {}
+
+  /** The heap that an open segment takes once so many of its columns have been used. */
+  public static long heapBytes(int columns) {
+    return SEGMENT_BYTES + (long) columns * StoredColumns.OPEN_COLUMN_BYTES;
+  }
 
   /** A segment that has been checked and opened. */
   public record Segment(SegmentHeader header, Table table) {}
@@ -34,6 +40,12 @@ public final class SegmentReader {
 
   /** Opens a segment that must be the one that {@code expected} describes. */
   public static Segment open(ByteBuffer bytes, String name, SegmentSummary expected) {
+    return open(bytes, name, expected, heap -> {});
+  }
+
+  /** The same, and tells {@code charge} the heap that it takes, now and as its columns are used. */
+  public static Segment open(
+      ByteBuffer bytes, String name, SegmentSummary expected, LongConsumer charge) {
     BinaryInput input = new BinaryInput(bytes, "Segment " + name);
     input.check(
         bytes.remaining() == expected.bytes(),
@@ -41,23 +53,31 @@ public final class SegmentReader {
     input.readSlice(expected.bytes() - Integer.BYTES);
     input.check(
         input.readInt() == expected.checksum(), "its checksum is not the one recorded for it");
-    return open(bytes, name);
+    return read(checked(bytes, name, SegmentHeader.MAGIC), name, charge, false);
   }
 
   /** Verifies every byte against the checksum before it trusts any. */
   public static Segment open(ByteBuffer bytes, String name) {
-    return open(bytes, name, sequence -> {});
+    return read(checked(bytes, name, SegmentHeader.MAGIC), name, heap -> {}, false);
   }
 
   /** The same, and shows {@code observer} every packed sequence in the order of the file. */
   static Segment open(ByteBuffer bytes, String name, Consumer<PackedCells> observer) {
     BinaryInput input = checked(bytes, name, SegmentHeader.MAGIC);
     input.observe(observer);
+    return read(input, name, heap -> {}, true);
+  }
+
+  private static Segment read(
+      BinaryInput input, String name, LongConsumer charge, boolean isEager) {
     int format = input.readInt();
     input.expectFormat(format, SegmentHeader.FORMAT_VERSION);
-    Segment segment = readRows(input, name);
+    Segment segment = readRows(input, name, charge, isEager);
     List<Cube> cubes = format == 1 ? List.of() : CubeFormat.read(input, segment.table);
     input.expectEnd();
+    charge.accept(SEGMENT_BYTES);
+    cubes.forEach(
+        cube -> charge.accept(heapBytes(cube.rows().columns().size() + cube.totals().size())));
     return new Segment(segment.header, segment.table.withCubes(cubes));
   }
 
@@ -80,26 +100,23 @@ public final class SegmentReader {
 
   /** Reads from the header to the last column. */
   static Segment readRows(BinaryInput input, String name) {
+    return readRows(input, name, heap -> {}, true);
+  }
+
+  private static Segment readRows(
+      BinaryInput input, String name, LongConsumer charge, boolean isEager) {
     SegmentHeader header = Json.fromBytes(input.readBlock(), SegmentHeader.class);
     input.check(header != null && header.isComplete(), "its header lacks a part");
     Cells times = PackedCells.read(input, header.rows());
-    Map<String, Column> columns = new LinkedHashMap<>();
-    for (SegmentHeader.ColumnEntry entry : header.columns()) {
-      columns.put(entry.name(), ColumnFormat.read(input, header.rows()));
-    }
-    List<String> dimensions =
-        header.columns().stream()
-            .filter(SegmentHeader.ColumnEntry::isDimension)
-            .map(SegmentHeader.ColumnEntry::name)
-            .toList();
+    StoredColumns.Schema schema = StoredColumns.Schema.of(header, charge);
     return new Segment(
         header,
         new Table(
             header.rows(),
             times,
             true,
-            dimensions,
-            columns,
-            new Provenance(header.dataSchema(), name)));
+            schema.dimensions(),
+            new StoredColumns(input, header, schema, name, charge, isEager),
+            new Provenance(schema.source(), name)));
   }
 }

@@ -28,6 +28,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -60,18 +61,31 @@ public final class SegmentWriter {
     List<Cube> of(Table table, List<Aggregator> metrics, long bytes);
   }
 
+  /** The schema and the dimensions of one segment. */
+  record Contents(JsonNode dataSchema, List<String> dimensions) {}
+
   private final CubeMaker cubeMaker;
+  private final Function<int[], Contents> contentsOfRows;
   private final Table table;
   private final JsonNode dataSchema;
+  private final List<String> metrics;
   private final Layout layout;
   private final RowOrder order;
   private final int maxBytes;
 
-  private SegmentWriter(Table table, JsonNode dataSchema, Layout layout, CubeMaker cubeMaker) {
+  private SegmentWriter(
+      Table table,
+      JsonNode dataSchema,
+      Layout layout,
+      CubeMaker cubeMaker,
+      Function<int[], Contents> contentsOfRows) {
+    this.contentsOfRows = contentsOfRows;
     this.cubeMaker = cubeMaker;
     this.table = table;
     this.dataSchema = dataSchema;
     this.layout = layout;
+    Set<String> dimensions = Set.copyOf(table.dimensions());
+    metrics = table.columns().keySet().stream().filter(name -> !dimensions.contains(name)).toList();
     order = new RowOrder(table);
     // Discovered dimensions can outgrow the limit that their spec was checked against.
     maxBytes =
@@ -102,7 +116,13 @@ public final class SegmentWriter {
    */
   public static List<SegmentSummary> write(
       Table table, DataSchema schema, Layout layout, OutputStream stream) throws IOException {
-    SegmentWriter writer = new SegmentWriter(table, schema.source(), layout, Cubes::of);
+    SegmentWriter writer =
+        new SegmentWriter(
+            table,
+            schema.source(),
+            layout,
+            Cubes::of,
+            new DiscoveredColumns(table, schema, layout.partitioning)::usedBy);
     int[] rows = IntStream.range(0, table.rowCount()).toArray();
     if (rows.length > 0) {
       writer.order.sort(rows, writer.order.acrossSegments(layout.chunks, layout.partitioning));
@@ -124,7 +144,8 @@ public final class SegmentWriter {
   /** Writes a table whose rows are already in the order of {@link RowOrder#acrossSegments}. */
   public static void writeOrdered(Table table, JsonNode dataSchema, Layout layout, Sink sink)
       throws IOException {
-    new SegmentWriter(table, dataSchema, layout, Cubes::ofLasting)
+    Contents whole = new Contents(dataSchema, table.dimensions());
+    new SegmentWriter(table, dataSchema, layout, Cubes::ofLasting, rows -> whole)
         .writeAll(IntUnaryOperator.identity(), layout.partitioning.shards(), sink);
   }
 
@@ -211,15 +232,16 @@ public final class SegmentWriter {
   }
 
   private void writeRows(Interval chunk, int[] rows, BinaryOutput output) throws IOException {
-    Set<String> dimensions = Set.copyOf(table.dimensions());
+    Contents contents = contentsOfRows.apply(rows);
     List<SegmentHeader.ColumnEntry> entries =
-        Stream.concat(table.dimensions().stream(), table.columns().keySet().stream())
-            .distinct()
-            .map(name -> new SegmentHeader.ColumnEntry(name, dimensions.contains(name)))
+        Stream.concat(
+                contents.dimensions.stream().map(name -> new SegmentHeader.ColumnEntry(name, true)),
+                metrics.stream().map(name -> new SegmentHeader.ColumnEntry(name, false)))
             .toList();
     byte[] header =
         Json.toBytes(
-            new SegmentHeader(layout.specVersion, dataSchema, chunk, rows.length, entries));
+            new SegmentHeader(
+                layout.specVersion, contents.dataSchema, chunk, rows.length, entries));
     output.writeBytes(SegmentHeader.MAGIC, SegmentHeader.MAGIC.length);
     output.writeInt(SegmentHeader.FORMAT_VERSION);
     output.writeBlock(header, header.length);

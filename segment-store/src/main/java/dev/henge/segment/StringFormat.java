@@ -21,6 +21,10 @@ import java.util.function.IntUnaryOperator;
  * value.
  */
 final class StringFormat {
+  /** Most columns have no lists, and share these. */
+  private static final ValueLists NO_LISTS =
+      new ValueLists(0, PackedCells.zeros(1), PackedCells.zeros(0));
+
   private StringFormat() {}
 
   static void write(
@@ -86,7 +90,11 @@ final class StringFormat {
   static StringColumn read(BinaryInput input, int rowCount) {
     Blocks values = Blocks.read(input);
     PackedCells listStarts = PackedCells.read(input);
-    ValueLists lists = new ValueLists(listStarts.count() - 1, listStarts, PackedCells.read(input));
+    PackedCells listValues = PackedCells.read(input);
+    ValueLists lists =
+        listStarts.isZeros(1) && listValues.isZeros(0)
+            ? NO_LISTS
+            : new ValueLists(listStarts.count() - 1, listStarts, listValues);
     PackedCells cells = PackedCells.read(input, rowCount);
     Blocks bitmaps = Blocks.read(input);
     input.check(

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -78,6 +79,11 @@ public interface DeepStorage extends AutoCloseable {
         ErrorCode.INVALID_INPUT,
         "Setting %s must be a URI such as file:///var/lib/henge/deep or s3://bucket/henge, but %s."
             .formatted(LOCATION.name(), reason));
+  }
+
+  /** Says so if this is a folder whose disk is full. */
+  default Optional<String> shortage() {
+    return Optional.empty();
   }
 
   /**

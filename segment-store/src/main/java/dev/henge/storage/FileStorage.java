@@ -16,6 +16,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -24,6 +25,11 @@ import java.util.function.Predicate;
 record FileStorage(Path root) implements DeepStorage {
   /** Holds each file until it is whole. */
   private static final String UNFINISHED = ".unfinished/";
+
+  @Override
+  public Optional<String> shortage() {
+    return DiskSpace.shortage(root);
+  }
 
   @Override
   public void put(String name, ByteBuffer content) throws IOException {

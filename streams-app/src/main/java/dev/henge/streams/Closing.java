@@ -48,11 +48,16 @@ final class Closing implements AutoCloseable {
             (partition, stream) -> stores.put(partition, new ClosingStore(context, stream.id())));
     InputTopics.InputTopic changelog =
         topics.describe(DatasourceApplication.changelogTopic(datasource, installation));
-    if (changelog != null) {
-      restore(installation, changelog, topics.written(changelog), stores);
+    try {
+      if (changelog != null) {
+        restore(installation, changelog, topics.written(changelog), stores);
+      }
+      stores.values().forEach(ClosingStore::seal);
+      producer = Writers.open(installation);
+    } catch (RuntimeException e) {
+      stores.values().forEach(ClosingStore::close);
+      throw e;
     }
-    stores.values().forEach(ClosingStore::seal);
-    producer = Writers.open(installation);
     // Two processes' pieces can spoil each other's, so they must not try again in step.
     Duration patience = Duration.ofMillis(ThreadLocalRandom.current().nextLong(10_000, 20_000));
     stores.forEach(
@@ -107,6 +112,7 @@ final class Closing implements AutoCloseable {
 
   @Override
   public void close() {
+    streams.values().forEach(stream -> stream.store.close());
     producer.close(Duration.ZERO);
   }
 }

@@ -41,7 +41,7 @@ public final class StreamsService implements LiveRows, AutoCloseable {
       new Setting<>(
           "rollup.memory.bytes",
           "",
-          "The heap that a process's open rollup tables may take before the largest is sealed; by default a fifth of it. Tables that are being built into segments take as much again.",
+          "The heap that a process's open rollup tables may take before the largest is sealed; by default a fifth of it. Sealed rows that wait for publication may take as much again, and then reading pauses.",
           field ->
               field.isPresent()
                   ? field.wholeNumber(1 << 20, Runtime.getRuntime().maxMemory() / 3)

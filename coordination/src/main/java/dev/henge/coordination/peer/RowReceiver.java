@@ -93,7 +93,7 @@ final class RowReceiver {
       if (file.transferFrom(Channels.newChannel(connection.in()), 0, length) != length) {
         throw new EOFException("the connection ended in the middle of a segment");
       }
-      return new Copy(SealFile.open(manifest, file).rows(), null);
+      return new Copy(SealFile.map(manifest, file).rows(), null);
     }
   }
 }

@@ -16,6 +16,7 @@ import dev.henge.column.Table;
 import dev.henge.coordination.CatalogClient;
 import dev.henge.engine.DataSources;
 import dev.henge.engine.DataView;
+import dev.henge.engine.Elsewhere;
 import dev.henge.engine.Switches;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
@@ -42,6 +43,7 @@ public record DataGatherer(
     LiveRows liveRows,
     SegmentCache segments,
     PublishedOnly publishedOnly,
+    Shares shares,
     @Nullable Scatter scatter)
     implements DataSources {
   /** The pause between tries doubles, so that waiting queries do not slow a takeover. */
@@ -118,12 +120,21 @@ public record DataGatherer(
           scatter != null && slice.takesPartials()
               ? scatter.split(needed)
               : new Scatter.Split(needed, List.of());
+      split = slice.takesPartials() ? inBatches(split) : split;
       try {
         return new Loaded(split, segments.tables(split.here(), deadline));
       } catch (HengeException e) {
         storage.sitOut(e);
       }
     }
+  }
+
+  private Scatter.Split inBatches(Scatter.Split split) {
+    List<List<PublishedSegment>> batches = segments.batches(split.here());
+    List<Elsewhere> later = new ArrayList<>();
+    batches.stream().skip(1).forEach(batch -> later.add(new LocalBatch(shares, batch)));
+    later.addAll(split.elsewhere());
+    return new Scatter.Split(batches.get(0), later);
   }
 
   /** Leaves out the rows that were read before retention raised its floor above them. */

@@ -2,7 +2,6 @@ package dev.henge.server.data;
 
 import dev.henge.column.Table;
 import java.io.IOException;
-import java.lang.ref.SoftReference;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,14 +32,13 @@ import org.slf4j.LoggerFactory;
  */
 final class LocalCopies implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LocalCopies.class);
-  private static final SoftReference<@Nullable Table> CLOSED = new SoftReference<>(null);
 
   /** Less than this is not worth a collection. */
   private static final long MIN_BYTES_TO_COLLECT = 64 << 20;
 
   /** Opens the copy at a path, having fetched it if need be. */
   interface Loader {
-    Table load(Path copy) throws IOException;
+    Table load(Path copy, LongConsumer charge) throws IOException;
   }
 
   /** How many copies have been deleted to make room, or because their segments are gone. */
@@ -48,6 +47,7 @@ final class LocalCopies implements AutoCloseable {
   /** Local names of the copies that are never deleted to make room. */
   private final Set<String> pinned = ConcurrentHashMap.newKeySet();
 
+  private final OpenSegments tables;
   private final Path folder;
   private final Path drafts;
   private final long maxBytes;
@@ -63,9 +63,6 @@ final class LocalCopies implements AutoCloseable {
     /** Held while the file is loaded or deleted. */
     final ReentrantLock lock = new ReentrantLock();
 
-    /** An open segment takes heap for each column, and can be opened again from its file. */
-    volatile SoftReference<@Nullable Table> table = CLOSED;
-
     volatile long usedMillis;
     boolean wasMapped;
     boolean isDeleted;
@@ -77,7 +74,8 @@ final class LocalCopies implements AutoCloseable {
     }
   }
 
-  LocalCopies(Path folder, OptionalLong limit) throws IOException {
+  LocalCopies(Path folder, OptionalLong limit, OpenSegments tables) throws IOException {
+    this.tables = tables;
     this.folder = folder;
     drafts = Files.createDirectories(folder.resolve("incoming"));
     try (DirectoryStream<Path> leftovers = Files.newDirectoryStream(drafts);
@@ -133,7 +131,7 @@ final class LocalCopies implements AutoCloseable {
       return null;
     }
     copy.usedMillis = System.currentTimeMillis();
-    return copy.table.get();
+    return tables.get(copy.name);
   }
 
   /** One thread loads a file while others load other files. */
@@ -162,21 +160,20 @@ final class LocalCopies implements AutoCloseable {
 
   private Table openLocked(Copy copy, Loader loader) throws IOException {
     copy.usedMillis = System.currentTimeMillis();
-    Table table = copy.table.get();
+    Table table = tables.get(copy.name);
     if (table != null) {
       return table;
     }
     makeRoom();
     Path path = folder.resolve(copy.name);
     try {
-      table = loader.load(path);
+      table = tables.open(copy.name, charge -> loader.load(path, charge));
     } finally {
       if (!Files.exists(path)) {
         delete(copy);
       }
     }
     copy.wasMapped = true;
-    copy.table = new SoftReference<>(table);
     return table;
   }
 
@@ -194,16 +191,12 @@ final class LocalCopies implements AutoCloseable {
     for (WatchEvent<?> event : key.pollEvents()) {
       Copy copy = byName.get(String.valueOf(event.context()));
       if (event.kind().equals(StandardWatchEventKinds.OVERFLOW)) {
-        closeAll();
+        tables.closeAll();
       } else if (copy != null) {
-        copy.table = CLOSED;
+        tables.close(copy.name);
       }
     }
     key.reset();
-  }
-
-  void closeAll() {
-    byName.values().forEach(copy -> copy.table = CLOSED);
   }
 
   void retainOnly(Stream<String> files) {
@@ -224,9 +217,21 @@ final class LocalCopies implements AutoCloseable {
 
   /** Goes a tenth below the limit, so that the copies are not sorted for every download. */
   private synchronized void makeRoom() {
-    if (bytes.get() <= maxBytes) {
-      return;
+    if (bytes.get() > maxBytes) {
+      shrinkTo(maxBytes - maxBytes / 10);
+      collectIfWorthwhile();
     }
+  }
+
+  /** Gives half of the copies back to a disk that has filled up. */
+  synchronized void relieveDisk() {
+    shrinkTo(bytes.get() / 2);
+    if (deletedWhileMapped.getAndSet(0) > 0) {
+      System.gc();
+    }
+  }
+
+  private void shrinkTo(long wantedBytes) {
     // The times change while they are sorted, so each is read once.
     Iterator<Map.Entry<Long, Copy>> oldestFirst =
         byName.values().stream()
@@ -234,10 +239,9 @@ final class LocalCopies implements AutoCloseable {
             .map(copy -> Map.entry(copy.usedMillis, copy))
             .sorted(Map.Entry.comparingByKey())
             .iterator();
-    while (oldestFirst.hasNext() && bytes.get() > maxBytes - maxBytes / 10) {
+    while (oldestFirst.hasNext() && bytes.get() > wantedBytes) {
       evict(oldestFirst.next().getValue());
     }
-    collectIfWorthwhile();
   }
 
   /** Passes over a copy that is being loaded. */
@@ -258,7 +262,7 @@ final class LocalCopies implements AutoCloseable {
     if (!copy.isDeleted) {
       Files.deleteIfExists(folder.resolve(copy.name));
       copy.isDeleted = true;
-      copy.table = CLOSED;
+      tables.close(copy.name);
       byName.remove(copy.name);
       bytes.addAndGet(-copy.bytes);
       deletedWhileMapped.addAndGet(copy.wasMapped ? copy.bytes : 0);

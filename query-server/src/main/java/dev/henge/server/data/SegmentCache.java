@@ -3,6 +3,7 @@ package dev.henge.server.data;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import dev.henge.catalog.Catalog;
 import dev.henge.catalog.PublishedSegment;
 import dev.henge.column.Table;
@@ -13,6 +14,7 @@ import dev.henge.segment.SegmentReader;
 import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
 import dev.henge.storage.DeepStorage;
+import dev.henge.storage.DiskSpace;
 import dev.henge.thread.Threads;
 import dev.henge.time.Deadline;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -31,6 +33,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -40,6 +43,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,13 +65,26 @@ public final class SegmentCache implements AutoCloseable {
       new Setting<>(
           "segment.cache.max.per.query",
           "40000",
-          "The most segments that one query may read. Each is mapped, so the system's `vm.max_map_count` must be at least 1.5 times this.",
+          "The most segments that one query may have open. An aggregation reads more in batches. Each is mapped, so the system's `vm.max_map_count` must be at least 1.5 times this.",
           field -> (int) field.wholeNumber(1, 10_000_000));
+
+  static final Setting<Long> HEAP_BYTES =
+      new Setting<>(
+          "segment.cache.heap.bytes",
+          "",
+          "The heap that segments may take while they stay open between queries; by default a sixteenth of it.",
+          field ->
+              field.isPresent()
+                  ? field.wholeNumber(0, Runtime.getRuntime().maxMemory() / 4)
+                  : Runtime.getRuntime().maxMemory() / 16);
 
   private static final Logger LOG = LoggerFactory.getLogger(SegmentCache.class);
 
   /** Fetching from S3 is mostly waiting. One query may use half of the threads. */
   private static final int LOADERS = 16;
+
+  private static final int SMALL_SEGMENT_ROWS = 1_000;
+  private static final int SMALL_SEGMENTS_PER_BATCH = 2_000;
 
   private static final BufferPoolMXBean MAPPED =
       ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
@@ -76,6 +93,8 @@ public final class SegmentCache implements AutoCloseable {
           .orElseThrow();
 
   private final DeepStorage storage;
+  private final Path folder;
+  private final OpenSegments open;
   private final LocalCopies copies;
   private final int maxPerQuery;
   private final LongAdder requests = new LongAdder();
@@ -86,11 +105,14 @@ public final class SegmentCache implements AutoCloseable {
   public SegmentCache(DeepStorage storage, Path folder, Settings settings) throws IOException {
     this.storage = storage;
     maxPerQuery = settings.get(MAX_PER_QUERY);
-    copies = new LocalCopies(folder, settings.get(MAX_BYTES));
+    this.folder = folder;
+    open = new OpenSegments(settings.get(HEAP_BYTES));
+    copies = new LocalCopies(folder, settings.get(MAX_BYTES), open);
   }
 
   public void measure(MeterRegistry meters) {
     Gauge.builder("henge.cache.bytes", copies::bytes).register(meters);
+    Gauge.builder("henge.cache.heap.bytes", open::bytes).register(meters);
     Map.of("requests", requests, "downloads", downloads, "evictions", copies.evictions)
         .forEach(
             (name, count) ->
@@ -114,9 +136,9 @@ public final class SegmentCache implements AutoCloseable {
       for (int i = 0; i < tables.length; i++) {
         int index = i;
         PublishedSegment segment = segments.get(i);
-        Table open = copies.ifOpen(segment.file());
-        if (open != null) {
-          tables[i] = open;
+        Table known = copies.ifOpen(segment.file());
+        if (known != null) {
+          tables[i] = known;
         } else {
           loading.add(loaders.submit(() -> tables[index] = table(segment)));
           finish(loading, LOADERS / 2 - 1, deadline);
@@ -136,14 +158,36 @@ public final class SegmentCache implements AutoCloseable {
   public Table table(PublishedSegment segment) {
     copies.closeChanged();
     try {
-      return copies.open(segment.file(), segment.summary().bytes(), copy -> load(segment, copy));
+      return copies.open(
+          segment.file(), segment.summary().bytes(), (copy, charge) -> load(segment, copy, charge));
     } catch (IOException e) {
+      Optional<String> shortage = DiskSpace.shortage(folder);
+      if (shortage.isPresent() && !(e instanceof NoSuchFileException)) {
+        copies.relieveDisk();
+        throw new HengeException(
+            ErrorCode.UNAVAILABLE,
+            "Segment %s cannot be copied to the cache. %s".formatted(segment.id(), shortage.get()),
+            e);
+      }
       throw new HengeException(
           e instanceof NoSuchFileException ? ErrorCode.DATA_DAMAGED : ErrorCode.UNAVAILABLE,
           "Segment %s cannot be loaded from %s in deep storage: %s."
               .formatted(segment.id(), segment.file(), DeepStorage.reason(e)),
           e);
     }
+  }
+
+  /**
+   * Divides segments into the batches that one query should have open at a time. Small segments
+   * take more heap open than their groups do, so many of them are not all opened together.
+   */
+  List<List<PublishedSegment>> batches(List<PublishedSegment> segments) {
+    long rows = segments.stream().mapToLong(segment -> segment.summary().rows()).sum();
+    int size =
+        rows < (long) SMALL_SEGMENT_ROWS * segments.size()
+            ? Math.min(SMALL_SEGMENTS_PER_BATCH, maxPerQuery)
+            : maxPerQuery;
+    return segments.isEmpty() ? List.of(segments) : Lists.partition(segments, size);
   }
 
   public boolean has(PublishedSegment segment) {
@@ -190,11 +234,11 @@ public final class SegmentCache implements AutoCloseable {
     }
   }
 
-  private Table load(PublishedSegment segment, Path copy) throws IOException {
+  private Table load(PublishedSegment segment, Path copy, LongConsumer charge) throws IOException {
     requireRoomToMap();
     if (Files.exists(copy)) {
       try {
-        return open(copy, segment);
+        return open(copy, segment, charge);
       } catch (HengeException e) {
         LOG.warn("Replacing a local copy from deep storage. {}", e.getMessage());
       }
@@ -207,7 +251,7 @@ public final class SegmentCache implements AutoCloseable {
       if (segment.summary().compressedBytes() != null) {
         SegmentExpander.expandInPlace(draft, segment.id().toString(), segment.summary().bytes());
       }
-      Table table = open(draft, segment);
+      Table table = open(draft, segment, charge);
       Files.move(draft, copy, StandardCopyOption.ATOMIC_MOVE);
       return table;
     } catch (HengeException e) {
@@ -226,7 +270,7 @@ public final class SegmentCache implements AutoCloseable {
     if (MAPPED.getCount() < limit) {
       return;
     }
-    copies.closeAll();
+    open.closeAll();
     System.gc();
     for (Deadline patience = Deadline.after(Duration.ofSeconds(2)); MAPPED.getCount() >= limit; ) {
       if (patience.hasPassed()) {
@@ -238,8 +282,10 @@ public final class SegmentCache implements AutoCloseable {
     }
   }
 
-  private static Table open(Path copy, PublishedSegment segment) throws IOException {
-    return SegmentReader.open(SegmentReader.map(copy), segment.id().toString(), segment.summary())
+  private static Table open(Path copy, PublishedSegment segment, LongConsumer charge)
+      throws IOException {
+    return SegmentReader.open(
+            SegmentReader.map(copy), segment.id().toString(), segment.summary(), charge)
         .table();
   }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * No key is written twice, so compaction removes nothing until the seal's tombstones arrive.
  */
 final class Changelog {
-  private static final int FORMAT_VERSION = 2;
+  private static final int FORMAT_VERSION = 3;
   private static final int PIECE_BYTES = 512 * 1024;
   private static final int HEADER_BYTES = 2;
 

@@ -8,40 +8,63 @@ import dev.henge.catalog.SealManifest;
 import dev.henge.catalog.StreamId;
 import dev.henge.column.Table;
 import dev.henge.coordination.SealFile;
+import dev.henge.segment.SegmentReader;
 import dev.henge.segment.SegmentSummary;
 import dev.henge.segment.SegmentWriter;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.Partitioning;
+import dev.henge.storage.DeepStorage;
+import dev.henge.storage.DiskSpace;
+import dev.henge.time.Deadline;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A range of offsets whose end is fixed. It can be queried throughout: from the heap, and once
- * built from a mapped file.
+ * A range of offsets whose end is fixed. It can be queried throughout: from its rollup table, and
+ * once it is built from its mapped segments, unless they are so many that they would take more
+ * heap.
  */
 public final class ClosedSeal {
+  private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
+  private static final Duration LONGEST_RETRY = Duration.ofSeconds(30);
+
+  /** The heap of a segment's entry in the manifest. */
+  private static final int SUMMARY_BYTES = 150;
+
+  /** A build that the disk has refused. */
+  private record Failure(String reason, Duration pause, Deadline retry) {}
+
   final long start;
   final long end;
   final Ledger ledger;
-  private final CompletableFuture<SealFile> file;
+  private final StoreContext.Shared shared;
+  private final DataSchema schema;
+  private final SegmentWriter.Layout layout;
+  private final Function<List<SegmentSummary>, SealManifest> manifestOf;
+  private CompletableFuture<?> building;
   private volatile LiveRows.Seal queryable;
+  private volatile long heapBytes;
+  private volatile @Nullable SealFile file;
+  private volatile @Nullable Failure failure;
 
   ClosedSeal(OpenSeal open, StreamId stream, StoreContext context) {
     start = open.start;
     end = open.end();
     ledger = open.ledger();
-    Table rows = open.table.snapshot();
-    DataSchema schema = open.table.schema();
+    shared = context.shared;
+    schema = open.table.schema();
     ObjectNode discovered =
         schema.source().equals(open.schema.source()) ? null : (ObjectNode) schema.source();
     int specVersion = open.specVersion;
-    queryable = new LiveRows.Seal(start, List.of(rows), null);
+    queryable = new LiveRows.Seal(start, List.of(open.table.snapshot()), null);
+    heapBytes = open.table.memoryBytes();
     Datasource datasource = context.current();
     // A standby can be ahead of the catalog as its process has read it.
     Partitioning partitioning =
@@ -50,50 +73,92 @@ public final class ClosedSeal {
             .get(Math.min(specVersion, datasource.specs().size()) - 1)
             .spec()
             .partitioning();
-    Path folder = context.shared.spool();
-    file =
-        CompletableFuture.supplyAsync(
-            () -> {
-              try (FileChannel spool = SealFile.newSpool(folder)) {
-                List<SegmentSummary> segments =
-                    SegmentWriter.write(
-                        rows,
-                        schema,
-                        new SegmentWriter.Layout(
-                            schema.segmentGranularity(), partitioning, specVersion, folder),
-                        Channels.newOutputStream(spool));
-                SealFile built =
-                    SealFile.open(
-                        new SealManifest(
-                            datasource.name(),
-                            stream,
-                            start,
-                            end,
-                            specVersion,
-                            ledger,
-                            segments,
-                            discovered),
-                        spool);
-                queryable = built.rows();
-                return built;
-              } catch (IOException e) {
-                throw new UncheckedIOException("Cannot write a seal to " + folder, e);
-              }
-            },
-            context.shared.builder());
+    layout =
+        new SegmentWriter.Layout(
+            schema.segmentGranularity(), partitioning, specVersion, shared.spool());
+    String name = datasource.name();
+    manifestOf =
+        segments ->
+            new SealManifest(name, stream, start, end, specVersion, ledger, segments, discovered);
+    building = CompletableFuture.runAsync(this::build, shared.builder());
+  }
+
+  private void build() {
+    Optional<String> shortage = DiskSpace.shortage(shared.spool());
+    if (shortage.isPresent()) {
+      fail(shortage.get());
+      return;
+    }
+    Table rows = queryable.tables().get(0);
+    try (FileChannel spool = SealFile.newSpool(shared.spool())) {
+      List<SegmentSummary> segments =
+          SegmentWriter.write(rows, schema, layout, Channels.newOutputStream(spool));
+      SealFile built = SealFile.map(manifestOf.apply(segments), spool);
+      long openBytes = segments.size() * SegmentReader.heapBytes(rows.columns().size());
+      if (openBytes <= heapBytes) {
+        queryable = built.rows();
+      }
+      heapBytes = Math.min(heapBytes, openBytes) + (long) SUMMARY_BYTES * segments.size();
+      file = built;
+      failure = null;
+    } catch (IOException e) {
+      DiskSpace.reclaim();
+      fail(
+          "The disk that holds %s is full or at fault, and takes no seal: %s. It is tried again."
+              .formatted(shared.spool(), DeepStorage.reason(e)));
+    }
+  }
+
+  private void fail(String reason) {
+    Failure last = failure;
+    Duration pause = last == null ? FIRST_RETRY : last.pause.multipliedBy(2);
+    pause = pause.compareTo(LONGEST_RETRY) < 0 ? pause : LONGEST_RETRY;
+    failure = new Failure(reason, pause, Deadline.after(pause));
   }
 
   public long start() {
     return start;
   }
 
-  /** Returns null until the segments are built, and fails if they could not be. */
+  /**
+   * Returns null until the segments are built. A build that the disk has refused is started again
+   * from here, and any other failure is thrown.
+   */
   public @Nullable SealFile file() {
-    return file.isDone() ? file.join() : null;
+    if (building.isDone()) {
+      building.join();
+      Failure last = failure;
+      if (last != null && last.retry.hasPassed()) {
+        building = CompletableFuture.runAsync(this::build, shared.builder());
+      }
+    }
+    return file;
   }
 
-  void awaitBuilt() {
-    file.join();
+  boolean isBuilt() {
+    return file != null;
+  }
+
+  /** Zero until it is built. */
+  public int segmentCount() {
+    SealFile built = file;
+    return built == null ? 0 : built.manifest().segments().size();
+  }
+
+  /** Why the last build failed, or null. */
+  @Nullable String failure() {
+    Failure last = failure;
+    return last == null ? null : last.reason;
+  }
+
+  /** Returns once the build has succeeded or been refused. */
+  void awaitBuild() {
+    building.join();
+  }
+
+  /** The most that it takes, whichever columns queries read. */
+  long heapBytes() {
+    return heapBytes;
   }
 
   LiveRows.Seal rows() {

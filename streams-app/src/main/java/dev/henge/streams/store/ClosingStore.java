@@ -41,7 +41,10 @@ public final class ClosingStore {
     }
     OpenSeal open = furthest.open();
     if (open != null && !open.isEmpty()) {
-      furthest.close(open);
+      furthest.closeInTurn(open);
+    }
+    if (!furthest.equals(chain)) {
+      chain.discard();
     }
     chain = furthest;
   }
@@ -50,6 +53,11 @@ public final class ClosingStore {
   public Collection<ClosedSeal> unpublished() {
     chain.activate();
     return chain.closed();
+  }
+
+  /** Gives its share of the process's memory back. */
+  public void close() {
+    chain.discard();
   }
 
   public LiveRows.Answer read(long watermark) {

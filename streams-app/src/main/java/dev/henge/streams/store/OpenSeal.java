@@ -8,6 +8,7 @@ import dev.henge.catalog.Ledger;
 import dev.henge.catalog.OffsetRange;
 import dev.henge.coordination.input.Decoders;
 import dev.henge.coordination.intake.Intake;
+import dev.henge.coordination.intake.ReadTracker;
 import dev.henge.event.EventDecoder;
 import dev.henge.event.InputRecord;
 import dev.henge.event.SchemaUnavailableException;
@@ -34,6 +35,7 @@ final class OpenSeal {
   final long openedMillis;
   final RollupTable table;
   private final Intake intake;
+  private final ReadTracker tracker = new ReadTracker();
   private @Nullable EventDecoder decoder;
   private long end;
   private long loggedEnd;
@@ -61,7 +63,7 @@ final class OpenSeal {
   }
 
   Ledger ledger() {
-    return intake.ledger();
+    return intake.ledger().with(tracker.history());
   }
 
   /**
@@ -93,6 +95,7 @@ final class OpenSeal {
     Intake.Rejection rejection =
         intake.add(decoder, record, nowMillis, datasource.contents().floorMillis());
     end = record.offset() + 1;
+    tracker.add(record);
     return rejection;
   }
 
@@ -137,10 +140,12 @@ final class OpenSeal {
   /** Returns whether the delta was the seal's last. */
   boolean applyDelta(BinaryInput input, int format, int length) {
     end = input.readLong();
-    intake.resume(
+    Ledger stored =
         format == 1
             ? Ledger.of(input.readLong(), input.readLong(), input.readLong(), input.readLong())
-            : Json.fromBytes(input.readBlock(), Ledger.class));
+            : Json.fromBytes(input.readBlock(), Ledger.class);
+    intake.resume(stored);
+    tracker.resume(stored.history());
     table.applyDelta(input);
     boolean isLast = input.readByte() != 0;
     input.expectEnd();

@@ -3,14 +3,27 @@ package dev.henge.streams.store;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The heap that all of a process's open tables may take together. */
+/**
+ * The heap that a process's unpublished rows may take. Open tables have the budget, and are sealed
+ * to keep within it. What is pending (closed seals, and fetched records that wait) may take as much
+ * again, and reading stops to keep within that. Thread-safe.
+ */
 public final class RollupMemory {
+  /** Partitions with the most pending stop first, which leaves the rest of the room to others. */
+  private static final double LARGE_ONES_STOP_AT = 1.75;
+
+  private static final double ALL_STOP_AT = 2;
+
   private final long budgetBytes;
-  private final Map<Object, Long> tables = new HashMap<>();
-  private long totalBytes;
+  private final Pool open = new Pool();
+  private final Pool pending = new Pool();
 
   public RollupMemory(long budgetBytes) {
     this.budgetBytes = budgetBytes;
+  }
+
+  long budgetBytes() {
+    return budgetBytes;
   }
 
   /**
@@ -18,14 +31,43 @@ public final class RollupMemory {
    * over budget.
    */
   synchronized boolean mustSeal(Object owner, long bytes) {
-    release(owner);
-    tables.put(owner, bytes);
-    totalBytes += bytes;
-    return totalBytes > budgetBytes && bytes * tables.size() >= totalBytes;
+    open.set(owner, bytes);
+    return open.totalBytes > budgetBytes && open.isLarge(owner);
   }
 
-  synchronized void release(Object owner) {
-    Long bytes = tables.remove(owner);
-    totalBytes -= bytes == null ? 0 : bytes;
+  synchronized void releaseOpen(Object owner) {
+    open.set(owner, 0);
+  }
+
+  synchronized void setPending(Object owner, long bytes) {
+    pending.set(owner, bytes);
+  }
+
+  /** Whether an owner has to let some of its seals be published before it takes more records. */
+  synchronized boolean mustWait(Object owner) {
+    return isExhausted() || (isOver(LARGE_ONES_STOP_AT) && pending.isLarge(owner));
+  }
+
+  /** Whether no partition should fetch more. Open tables alone never cause that. */
+  synchronized boolean isExhausted() {
+    return isOver(ALL_STOP_AT);
+  }
+
+  private boolean isOver(double budgets) {
+    return Math.min(open.totalBytes, budgetBytes) + pending.totalBytes > budgets * budgetBytes;
+  }
+
+  private static final class Pool {
+    private final Map<Object, Long> byOwner = new HashMap<>();
+    private long totalBytes;
+
+    void set(Object owner, long bytes) {
+      Long before = bytes == 0 ? byOwner.remove(owner) : byOwner.put(owner, bytes);
+      totalBytes += bytes - (before == null ? 0 : before);
+    }
+
+    boolean isLarge(Object owner) {
+      return byOwner.containsKey(owner) && byOwner.get(owner) * byOwner.size() >= totalBytes;
+    }
   }
 }

@@ -41,6 +41,7 @@ public final class RollupStore implements StateStore {
   private final StoreContext context;
   private volatile @Nullable SealChain chain;
   private @Nullable Changelog changelog;
+  private @Nullable Backpressure backpressure;
   private OffsetRange[] counted = {};
   private long unmeasuredBytes;
 
@@ -61,6 +62,7 @@ public final class RollupStore implements StateStore {
             requireNonNull(context.current().streams().get(storeContext.taskId().partition()))
                 .id());
     chain = fresh;
+    backpressure = new Backpressure(context.shared, fresh);
     changelog = new Changelog(NAME, fresh);
     changelog.init(storeContext, root);
   }
@@ -77,6 +79,7 @@ public final class RollupStore implements StateStore {
 
   public void deactivate() {
     chain().deactivate();
+    context.shared.memory().releaseOpen(chain());
   }
 
   public StreamId stream() {
@@ -93,6 +96,22 @@ public final class RollupStore implements StateStore {
     chain().setObstacle(reason);
   }
 
+  /** Whether {@link #add} has to wait until {@link #assess} finds room again. */
+  public boolean isFull() {
+    return requireNonNull(backpressure).refusesRecords();
+  }
+
+  /**
+   * Returns why no more records should be fetched for now, or the empty string.
+   *
+   * @param waitingBytes the size of those that have been fetched, and that wait
+   */
+  public String assess(long waitingBytes, long nowMillis) {
+    chain().setWaitingBytes(waitingBytes);
+    chain().charge();
+    return requireNonNull(backpressure).assess(nowMillis);
+  }
+
   /** Counts a record, unless the store already holds it. See {@link Intake#add}. */
   public Intake.@Nullable Rejection add(InputRecord record, long nowMillis) {
     SealChain seals = chain();
@@ -101,12 +120,14 @@ public final class RollupStore implements StateStore {
     }
     Datasource datasource = context.current();
     OpenSeal seal = sealFor(datasource, nowMillis);
+    long cellsBefore = seal.table.cellCount();
     Intake.Rejection rejection = seals.add(seal, record, datasource, nowMillis);
     byte[] value = record.value();
-    unmeasuredBytes += value == null ? 0 : value.length;
+    // A row takes a cell in every column, however few of them its event has.
+    unmeasuredBytes += (value == null ? 0 : value.length) + seal.table.cellCount() - cellsBefore;
     if (seal.isFull(datasource.spec().partitioning().maxRows())
         || (unmeasuredBytes > MEASURE_EVERY_BYTES && isTooLarge(seal))) {
-      seal(seal);
+      seal(seal, nowMillis);
     }
     return rejection;
   }
@@ -150,7 +171,7 @@ public final class RollupStore implements StateStore {
     trimChangelog();
     Datasource.SpecVersion spec = context.current().current();
     OpenSeal seal = seals.open();
-    if (seal != null && !seal.isEmpty()) {
+    if (seal != null && !seal.isEmpty() && seals.closed().size() < Backpressure.MAX_UNPUBLISHED) {
       boolean isFlushed =
           seal.start < published.flushTarget() && published.flushTarget() <= seal.end();
       if (isFlushed
@@ -158,7 +179,7 @@ public final class RollupStore implements StateStore {
           || seal.specVersion < spec.number()
           || (seals.closed().isEmpty() && hasNewColumns(seal))
           || isTooLarge(seal)) {
-        seal(seal);
+        seal(seal, nowMillis);
       }
     }
     return seals.closed();
@@ -191,7 +212,7 @@ public final class RollupStore implements StateStore {
       return seal;
     }
     if (seal != null && !seal.isEmpty()) {
-      seal(seal);
+      seal(seal, nowMillis);
     }
     // A new owner may have dropped seals whose keys this one is about to use again.
     trimChangelog();
@@ -213,7 +234,7 @@ public final class RollupStore implements StateStore {
   private boolean isTooLarge(OpenSeal seal) {
     unmeasuredBytes = 0;
     long bytes = seal.table.memoryBytes();
-    return context.shared.memory().mustSeal(this, bytes)
+    return context.shared.memory().mustSeal(chain(), bytes)
         || bytes
             > Math.min(
                 MAX_TABLE_BYTES,
@@ -225,10 +246,11 @@ public final class RollupStore implements StateStore {
    * The boundary joins the current transaction, so no piece of the seal can be committed without
    * it.
    */
-  private void seal(OpenSeal seal) {
+  private void seal(OpenSeal seal, long nowMillis) {
     changelog().append(seal.start, seal.takeDelta(true));
     chain().close(seal);
-    context.shared.memory().release(this);
+    context.shared.memory().releaseOpen(chain());
+    requireNonNull(backpressure).assess(nowMillis);
   }
 
   private SealChain chain() {
@@ -270,10 +292,12 @@ public final class RollupStore implements StateStore {
     }
     SealChain seals = chain;
     if (seals != null) {
+      seals.discard();
+      context.shared.memory().releaseOpen(seals);
       context.leftovers.put(stream().partition(), seals);
     }
     chain = null;
     changelog = null;
-    context.shared.memory().release(this);
+    backpressure = null;
   }
 }

@@ -10,6 +10,8 @@ import dev.henge.catalog.OffsetRange;
 import dev.henge.catalog.StreamId;
 import dev.henge.catalog.StreamState;
 import dev.henge.coordination.intake.Intake;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
 import dev.henge.event.InputRecord;
 import dev.henge.spec.DataSchema;
 import java.nio.ByteBuffer;
@@ -35,6 +37,8 @@ final class SealChain implements Changelog.Listener {
   private long base;
 
   private boolean isLive;
+  private boolean isDiscarded;
+  private volatile long waitingBytes;
   private volatile String obstacle = "";
 
   SealChain(StoreContext context, StreamId stream) {
@@ -78,10 +82,13 @@ final class SealChain implements Changelog.Listener {
     closed.values().removeIf(seal -> seal.end > last);
     open = open != null && open.start == reached ? open : null;
     isLive = true;
+    charge();
   }
 
   synchronized void deactivate() {
     isLive = false;
+    waitingBytes = 0;
+    charge();
   }
 
   synchronized OpenSeal begin(Datasource.SpecVersion spec, long nowMillis) {
@@ -104,18 +111,42 @@ final class SealChain implements Changelog.Listener {
     obstacle = reason;
   }
 
-  /**
-   * Ends the open seal. It first waits for the one before to be built, so that at most two are on
-   * the heap.
-   */
-  void close(OpenSeal seal) {
+  /** Ends the open seal, and has it built. */
+  synchronized void close(OpenSeal seal) {
+    closed.put(seal.start, new ClosedSeal(seal, stream, context));
+    open = null;
+    charge();
+  }
+
+  /** The same where nothing else paces the seals: it first waits for the one before to be built. */
+  void closeInTurn(OpenSeal seal) {
     if (!closed.isEmpty()) {
-      closed.lastEntry().getValue().awaitBuilt();
+      ClosedSeal last = closed.lastEntry().getValue();
+      last.awaitBuild();
+      charge();
+      String failure = last.failure();
+      if (failure != null && context.shared.memory().isExhausted()) {
+        throw new HengeException(ErrorCode.UNAVAILABLE, failure);
+      }
     }
-    synchronized (this) {
-      closed.put(seal.start, new ClosedSeal(seal, stream, context));
-      open = null;
-    }
+    close(seal);
+  }
+
+  /** Notes the size of the records that have been fetched for this stream, and that wait. */
+  void setWaitingBytes(long bytes) {
+    waitingBytes = bytes;
+  }
+
+  /** Tells the process's budget what the seals take now, which falls as they are built. */
+  synchronized void charge() {
+    long bytes = waitingBytes + closed.values().stream().mapToLong(ClosedSeal::heapBytes).sum();
+    context.shared.memory().setPending(this, isDiscarded ? 0 : bytes);
+  }
+
+  /** Takes the seals off the budget for good. */
+  synchronized void discard() {
+    isDiscarded = true;
+    charge();
   }
 
   /** Drops the seals that the catalog shows. */
@@ -123,6 +154,7 @@ final class SealChain implements Changelog.Listener {
     while (!closed.isEmpty() && closed.firstEntry().getValue().end <= watermark) {
       base = closed.pollFirstEntry().getValue().end;
     }
+    charge();
     if (base != watermark) {
       // Only a lost changelog can do this. Restoring again starts from the watermark.
       throw new IllegalStateException(
@@ -168,13 +200,15 @@ final class SealChain implements Changelog.Listener {
     }
     open = seal;
     if (seal.applyDelta(input, format, delta.length)) {
-      close(seal);
+      closeInTurn(seal);
     }
   }
 
   @Override
   public synchronized void forget(long sealStart) {
-    closed.remove(sealStart);
+    if (closed.remove(sealStart) != null) {
+      charge();
+    }
     open = open != null && open.start == sealStart ? null : open;
   }
 }

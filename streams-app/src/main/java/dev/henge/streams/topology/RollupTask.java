@@ -21,15 +21,15 @@ import org.apache.kafka.streams.processor.api.Record;
  * Feeds one partition's records to its store, and forwards what comes out: seals, and dead letters.
  */
 final class RollupTask {
-  /** With this many seals unpublished, the partition is not read until the sink catches up. */
-  private static final int MAX_UNPUBLISHED = 8;
-
   private static final long RETRY_MILLIS = 1_000;
 
   /** Streams cannot commit within a batch, so after this long the rest waits for another turn. */
   private static final long TURN_NANOS = Duration.ofSeconds(1).toNanos();
 
   private static final int RECORDS_PER_LOOK_AT_CLOCK = 16;
+
+  /** The heap of a fetched record without its value. */
+  private static final long RECORD_BYTES = 200;
 
   private final ProcessorContext<byte[], byte[]> context;
   private final StoreContext stores;
@@ -39,14 +39,16 @@ final class RollupTask {
   private final SealSender sender;
 
   /**
-   * A record whose schema cannot be had or whose batch ran out of time, and those that Streams had
-   * fetched behind it. Blocking the thread instead would outlast its transaction, and stop its
-   * other tasks.
+   * A record whose schema cannot be had, whose store is full or whose batch ran out of time, and
+   * those that Streams had fetched behind it. Blocking the thread instead would outlast its
+   * transaction, and stop its other tasks.
    */
   private final Queue<ConsumedRecord> waiting = new ArrayDeque<>();
 
   private String waitingReason = "";
+  private long waitingBytes;
   private long retryMillis;
+  private boolean wasLastRejected;
   private long lastTaken = -1;
 
   RollupTask(
@@ -82,14 +84,24 @@ final class RollupTask {
       taken++;
     }
     if (taken < batch.size()) {
-      batch.subList(taken, batch.size()).forEach(record -> waiting.add(new ConsumedRecord(record)));
+      for (ConsumerRecord<byte[], byte[]> record : batch.subList(taken, batch.size())) {
+        ConsumedRecord later = new ConsumedRecord(record);
+        waiting.add(later);
+        waitingBytes += heapBytes(later);
+      }
       input.setWaiting(waiting.element().offset());
       input.setHeld(true);
     }
   }
 
-  private static boolean hasTime(int taken, long startNanos) {
-    return (taken + 1) % RECORDS_PER_LOOK_AT_CLOCK != 0
+  private static long heapBytes(ConsumedRecord record) {
+    byte[] value = record.value();
+    return RECORD_BYTES + (value == null ? 0 : value.length);
+  }
+
+  /** A rejected record may have waited for a schema registry first. */
+  private boolean hasTime(int taken, long startNanos) {
+    return (!wasLastRejected && (taken + 1) % RECORDS_PER_LOOK_AT_CLOCK != 0)
         || System.nanoTime() - startNanos < TURN_NANOS;
   }
 
@@ -100,7 +112,7 @@ final class RollupTask {
         && nowMillis >= retryMillis
         && hasTime(taken++, startNanos)
         && take(waiting.element(), nowMillis)) {
-      waiting.remove();
+      waitingBytes -= heapBytes(waiting.remove());
       waitingReason = "";
     }
     input.setWaiting(waiting.isEmpty() ? Long.MAX_VALUE : waiting.element().offset());
@@ -111,15 +123,9 @@ final class RollupTask {
     if (sender.send(unpublished, nowMillis)) {
       context.commit(); // the sink sees nothing until then
     }
-    String obstacle =
-        !waiting.isEmpty()
-            ? waitingReason
-            : unpublished.size() >= MAX_UNPUBLISHED
-                ? "Reading waits for %d seals to be published. See whether the Connect sink is running."
-                    .formatted(unpublished.size())
-                : "";
-    store.setObstacle(obstacle);
-    input.setHeld(!waiting.isEmpty() || !obstacle.isEmpty());
+    String pressure = store.assess(waitingBytes, nowMillis);
+    store.setObstacle(pressure.isEmpty() && !waiting.isEmpty() ? waitingReason : pressure);
+    input.setHeld(!waiting.isEmpty() || !pressure.isEmpty());
   }
 
   void close() {
@@ -130,6 +136,9 @@ final class RollupTask {
 
   /** Returns false if the record must be offered again. */
   private boolean take(ConsumedRecord record, long nowMillis) {
+    if (store.isFull()) {
+      return false;
+    }
     passGaps(record.offset());
     hook.arm();
     if (store.skipCounted(record.offset(), nowMillis)) {
@@ -137,6 +146,7 @@ final class RollupTask {
     }
     try {
       Intake.Rejection rejection = store.add(record, nowMillis);
+      wasLastRejected = rejection != null;
       if (rejection != null) {
         DeadLetter letter = DeadLetter.of(stores.current(), record, rejection, "");
         forward(

@@ -20,6 +20,7 @@ public final class SealSender {
   /** Without a backlog, less: a commit waits for what has been sent, and new rows wait with it. */
   private static final int PIECES_PER_CALM_TURN = 16;
 
+  private static final int SEGMENTS_PER_PATIENCE = 1_000;
   private static final long LONGEST_PATIENCE_MILLIS = Duration.ofHours(4).toMillis();
 
   private final BiConsumer<byte[], byte[]> output;
@@ -47,7 +48,7 @@ public final class SealSender {
       queued.clear();
       return false;
     }
-    noteProgress(unpublished.iterator().next().start(), nowMillis);
+    noteProgress(unpublished, nowMillis);
     int most = unpublished.size() > 1 ? PIECES_PER_TURN : PIECES_PER_CALM_TURN;
     int sent = 0;
     for (; sent < most && (!queued.isEmpty() || queueNext(unpublished)); sent++) {
@@ -57,12 +58,16 @@ public final class SealSender {
   }
 
   /** The sink drops a seal that follows a missing one, so a new round sends them all. */
-  private void noteProgress(long oldest, long nowMillis) {
+  private void noteProgress(Collection<ClosedSeal> unpublished, long nowMillis) {
+    long oldest = unpublished.iterator().next().start();
+    // A sink that is busy with many segments would only be slowed by copies of them.
+    long patiences =
+        1 + unpublished.stream().mapToLong(ClosedSeal::segmentCount).sum() / SEGMENTS_PER_PATIENCE;
     if (oldest != oldestStart) {
       oldestStart = oldest;
       waitingSinceMillis = nowMillis;
       patienceMillis = firstPatienceMillis;
-    } else if (queued.isEmpty() && nowMillis - waitingSinceMillis >= patienceMillis) {
+    } else if (queued.isEmpty() && nowMillis - waitingSinceMillis >= patiences * patienceMillis) {
       sentUpTo = 0;
       waitingSinceMillis = nowMillis;
       // A stopped sink loses nothing, so copies of the same seals should not pile up before it.

@@ -112,7 +112,7 @@ class HandoffTest extends OneTask {
             IntStream.rangeClosed(0, 7)
                 .filter(offset -> task.read(offset) instanceof LiveRows.Rows))
         .containsExactly(2, 4, 6);
-    assertThat(((LiveRows.Rows) task.read(4)).ledger()).isEqualTo(Ledger.of(2, 0, 0, 0));
+    assertThat(((LiveRows.Rows) task.read(4)).ledger().with(null)).isEqualTo(Ledger.of(2, 0, 0, 0));
   }
 
   @Test

@@ -103,7 +103,7 @@ class RollupTest extends OneTask {
     assertThat(tables).hasSizeGreaterThan(10);
     tables.addAll(task.live().tables());
     assertThat(Visits.rows(tables)).containsExactlyInAnyOrderElementsOf(expected.values());
-    assertThat(catalog.stream().ledger().plus(task.live().ledger()))
+    assertThat(catalog.stream().ledger().plus(task.live().ledger()).with(null))
         .isEqualTo(Ledger.of(300, 0, 0, 0));
   }
 }

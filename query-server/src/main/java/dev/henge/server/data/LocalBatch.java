@@ -1,0 +1,35 @@
+package dev.henge.server.data;
+
+import dev.henge.catalog.PublishedSegment;
+import dev.henge.engine.Elsewhere;
+import dev.henge.engine.Question;
+import dev.henge.error.HengeException;
+import dev.henge.lookup.Lookups;
+import dev.henge.time.Deadline;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * Segments that this server groups by themselves, as another server would, when the query comes to
+ * them. They are open only meanwhile, so a query may read any number of such batches.
+ */
+record LocalBatch(Shares shares, List<PublishedSegment> segments) implements Elsewhere {
+  @Override
+  public Call ask(Question question, Lookups lookups, Deadline deadline) {
+    return new Call() {
+      @Override
+      public List<ByteBuffer> finish() {
+        for (StorageWait storage = new StorageWait(deadline); ; ) {
+          try {
+            return List.of(ByteBuffer.wrap(shares.group(question, lookups, segments, deadline)));
+          } catch (HengeException e) {
+            storage.sitOut(e);
+          }
+        }
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+}

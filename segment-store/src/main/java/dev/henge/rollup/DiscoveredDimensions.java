@@ -109,7 +109,15 @@ final class DiscoveredDimensions {
     System.arraycopy(nullKey, firstPosition, key, firstPosition, key.length - firstPosition);
     for (int i = 0; i < values.size(); i++) {
       Value value = values.get(i);
-      requireNonNull(byName.get(value.field())).live.encode(value, key);
+      LiveDimension live = requireNonNull(byName.get(value.field())).live;
+      // Another partition may still hold the column as numbers, and both must read alike.
+      if (live instanceof LiveStrings strings
+          && value.naturalType() != ValueType.STRING
+          && discovery.keepsType(value.field())) {
+        strings.encodeAsWidened(value, key);
+      } else {
+        live.encode(value, key);
+      }
     }
   }
 

@@ -5,11 +5,14 @@ import dev.henge.column.Column;
 import dev.henge.column.NumericColumn;
 import dev.henge.column.StringColumn;
 import dev.henge.column.ValueLists;
+import dev.henge.column.ValueType;
 import dev.henge.event.RejectedEventException;
 import dev.henge.event.Value;
 import dev.henge.spec.Dimension;
 import dev.henge.text.Dictionary;
 import dev.henge.text.DictionaryBuilder;
+import dev.henge.text.Numerals;
+import dev.henge.text.TextOrdering;
 import dev.henge.text.Utf8;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntComparator;
@@ -36,6 +39,7 @@ final class LiveStrings implements LiveDimension {
   private final Lane listStarts;
   private final Lane listValues;
   private final Utf8 listBytes = new Utf8();
+  private final Utf8 spelling = new Utf8();
   private int[] ids = new int[8];
   private RowChains chains = new RowChains();
 
@@ -64,6 +68,21 @@ final class LiveStrings implements LiveDimension {
   @Override
   public void encode(Value value, long[] key) throws RejectedEventException {
     key[position] = value.kind() == Value.Kind.LIST ? listCell(value) : idOf(value);
+  }
+
+  /**
+   * Spells a number or a boolean as {@link #fillFrom} would have, had it arrived while the column
+   * was still numeric. A number keeps any digits that a double would lose.
+   */
+  void encodeAsWidened(Value value, long[] key) throws RejectedEventException {
+    if (value.naturalType() == ValueType.LONG) {
+      key[position] = values.intern(spelling.set(value.asCell(ValueType.LONG)));
+      return;
+    }
+    String widened = Numerals.spell(Double.longBitsToDouble(value.asCell(ValueType.DOUBLE)));
+    String written = value.asText().toString();
+    boolean isSame = widened.equals(written) || TextOrdering.NUMERIC.compare(widened, written) == 0;
+    key[position] = values.intern(isSame ? spelling.set(widened) : value.asText());
   }
 
   private int idOf(Value value) throws RejectedEventException {
@@ -128,18 +147,15 @@ final class LiveStrings implements LiveDimension {
     chains = new RowChains();
   }
 
-  /** A whole double is written as the long that it most likely was. */
   @Override
   public void fillFrom(NumericColumn numbers, int rowCount) {
     Utf8 text = new Utf8();
     for (int row = 0; row < rowCount; row++) {
-      Number number = numbers.type().box(numbers.cells().get(row));
-      boolean isWhole = number.doubleValue() % 1 == 0 && Math.abs(number.doubleValue()) <= 0x1p53;
       cells.add(
           numbers.isNull(row)
               ? Dictionary.NULL_ID
               : values.intern(
-                  isWhole ? text.set(number.longValue()) : text.set(number.toString())));
+                  text.set(Numerals.spell(numbers.type().box(numbers.cells().get(row))))));
     }
   }
 

@@ -85,6 +85,14 @@ public final class Numerals {
     return number.setScale(Math.max(1, number.scale())).toPlainString();
   }
 
+  /** A stored number as text. A whole double is written as the long that it most likely was. */
+  public static String spell(Number number) {
+    double value = number.doubleValue();
+    return value % 1 == 0 && Math.abs(value) <= 0x1p53
+        ? Long.toString(number.longValue())
+        : withoutExponent(number.toString());
+  }
+
   public static boolean isLong(BigDecimal value) {
     return value.compareTo(MIN_LONG) >= 0
         && value.compareTo(MAX_LONG) <= 0

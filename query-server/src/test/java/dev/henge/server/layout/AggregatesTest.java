@@ -3,6 +3,7 @@ package dev.henge.server.layout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -71,6 +72,21 @@ class AggregatesTest {
     assertEverywhere(
         "SELECT s FROM t ORDER BY k LIMIT 3", "[[y], [z], [x]]",
         "SELECT s FROM t ORDER BY __time LIMIT 1 OFFSET 1", "[[z]]");
+  }
+
+  @Test
+  void aNumberReadsTheSameBeforeAndAfterItsDiscoveredColumnBecomesText() {
+    source.spec(
+        "'dimensionsSpec': {'useSchemaDiscovery': true}, 'granularitySpec': {'rollup': false}");
+    for (int round = 0; round < 2; round++) {
+      for (String value : List.of("true", "2.0", "2.50", "0.00001", "'2.0'")) {
+        source.send(0, 0, "'x': " + value);
+      }
+    }
+    source.send(0, 0, "'x': 0.12345678901234567890123").announceColumns();
+    assertEverywhere(
+        "SELECT x, COUNT(*) FROM t GROUP BY 1",
+        "[[0.00001, 2], [0.12345678901234567890123, 1], [1, 2], [2, 2], [2.0, 2], [2.5, 2]]");
   }
 
   @Test

@@ -152,8 +152,9 @@ public final class AggregatorParser {
     field.ignore("tgtHllType", "maxStreamLength", "shouldFinalize");
     field.refuse("errorBoundsStdDev");
     JsonField encoding = field.get("stringEncoding");
-    if (!encoding.textOr("utf16le").equalsIgnoreCase("utf16le")) {
-      throw encoding.unsupported();
+    boolean hashesUtf8 = encoding.textOr("utf16le").equalsIgnoreCase("utf8");
+    if (!hashesUtf8 && !encoding.textOr("utf16le").equalsIgnoreCase("utf16le")) {
+      throw encoding.expected("utf16le or utf8");
     }
     SketchType sketch =
         switch (type.text()) {
@@ -171,7 +172,7 @@ public final class AggregatorParser {
           }
           default -> throw type.unsupported();
         };
-    return new Fold.Sketched(input(field), sketch, field.get("round").booleanOr(false));
+    return new Fold.Sketched(input(field), sketch, field.get("round").booleanOr(false), hashesUtf8);
   }
 
   public static int thetaSize(JsonField field) {

@@ -3,6 +3,7 @@ package dev.henge.aggregator;
 import dev.henge.column.Cube;
 import dev.henge.column.ValueType;
 import dev.henge.expression.Expression;
+import dev.henge.sketch.ItemHasher;
 import dev.henge.sketch.SketchType;
 import java.util.List;
 
@@ -53,8 +54,21 @@ public sealed interface Fold {
     }
   }
 
-  /** A sketch of the values, reported as a whole number if {@code rounds}. */
-  record Sketched(Expression input, SketchType type, boolean rounds) implements OfField {}
+  /**
+   * A sketch of the values, reported as a whole number if {@code rounds}.
+   *
+   * @param hashesUtf8 whether an HLL sketch hashes text as UTF-8, and not as UTF-16
+   */
+  record Sketched(Expression input, SketchType type, boolean rounds, boolean hashesUtf8)
+      implements OfField {
+    public Sketched(Expression input, SketchType type, boolean rounds) {
+      this(input, type, rounds, false);
+    }
+
+    public ItemHasher newHasher() {
+      return new ItemHasher(type.family(), hashesUtf8);
+    }
+  }
 
   /** How {@link Reduce} combines two values. */
   enum Operation {

@@ -28,13 +28,13 @@ final class SketchInputs {
       return sketches;
     }
     if (stored.plain() instanceof StringColumn strings) {
-      return new SketchColumn(fold.type(), ofStrings(strings, family));
+      return new SketchColumn(fold.type(), ofStrings(strings, fold));
     }
     NumericColumn numbers =
         family == SketchType.Family.QUANTILES
             ? Conversions.toNumbers(stored.plain(), ValueType.DOUBLE, null)
             : (NumericColumn) stored.plain();
-    ThreadLocal<ItemHasher> hashers = ThreadLocal.withInitial(() -> new ItemHasher(family));
+    ThreadLocal<ItemHasher> hashers = ThreadLocal.withInitial(fold::newHasher);
     return new SketchColumn(
         fold.type(),
         (target, row) -> {
@@ -51,10 +51,11 @@ final class SketchInputs {
   /**
    * Each dictionary entry is hashed once. No hash, coupon or parsed number has the bits of NO_ITEM.
    */
-  private static SketchRows ofStrings(StringColumn strings, SketchType.Family family) {
+  private static SketchRows ofStrings(StringColumn strings, Fold.Sketched fold) {
+    SketchType.Family family = fold.type().family();
     long[] items = new long[strings.dictionary().size()];
     items[Dictionary.NULL_ID] = NO_ITEM;
-    ItemHasher hasher = new ItemHasher(family);
+    ItemHasher hasher = fold.newHasher();
     Utf8 text = new Utf8();
     for (int id = 1; id < items.length; id++) {
       strings.dictionary().read(id, text);

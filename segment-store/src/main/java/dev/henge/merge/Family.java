@@ -172,7 +172,7 @@ final class Family {
       return new Fold.Edge(ANY_INPUT, Table.TIME, edge.isLast(), edge.type(), 0);
     }
     if (fold instanceof Fold.Sketched sketched) {
-      return new Fold.Sketched(ANY_INPUT, sketched.type(), false);
+      return new Fold.Sketched(ANY_INPUT, sketched.type(), false, sketched.hashesUtf8());
     }
     return new Fold.Reduce(ANY_INPUT, Fold.Operation.SUM, ValueType.LONG);
   }

@@ -23,7 +23,7 @@ sealed interface LiveMetric permits LiveCount, LiveReduction, LiveEdge, LiveSket
     if (fold instanceof Fold.Edge edge) {
       return new LiveEdge(edge, input, storage);
     }
-    return new LiveSketch(((Fold.Sketched) fold).type(), input, storage);
+    return new LiveSketch((Fold.Sketched) fold, input, storage);
   }
 
   /** Reads the event's input, and returns whether there is anything to apply. */

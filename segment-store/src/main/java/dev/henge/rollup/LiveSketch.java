@@ -1,5 +1,6 @@
 package dev.henge.rollup;
 
+import dev.henge.aggregator.Fold;
 import dev.henge.column.Cells;
 import dev.henge.column.Column;
 import dev.henge.column.SketchColumn;
@@ -34,10 +35,10 @@ final class LiveSketch implements LiveMetric {
   private final LongArrayList prepared = new LongArrayList();
   private final Utf8 text = new Utf8();
 
-  LiveSketch(SketchType type, int input, Storage storage) {
-    this.type = type;
+  LiveSketch(Fold.Sketched fold, int input, Storage storage) {
+    type = fold.type();
     this.input = input;
-    hasher = new ItemHasher(type.family());
+    hasher = fold.newHasher();
     heads = storage.newState();
     items = storage.newLog();
     links = storage.newLog();

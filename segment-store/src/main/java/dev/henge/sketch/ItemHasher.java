@@ -14,12 +14,19 @@ public final class ItemHasher {
   private static final long SEED = ThetaUtil.DEFAULT_UPDATE_SEED;
 
   private final SketchType.Family family;
+  private final boolean hashesUtf8;
   private final long[] hash = new long[2];
   private byte[] input = new byte[64];
   private Memory inputMemory = Memory.wrap(input);
 
   public ItemHasher(SketchType.Family family) {
+    this(family, false);
+  }
+
+  /** A theta sketch hashes text as UTF-8 whatever {@code hashesUtf8} says. */
+  public ItemHasher(SketchType.Family family, boolean hashesUtf8) {
     this.family = family;
+    this.hashesUtf8 = hashesUtf8 || family == SketchType.Family.THETA;
   }
 
   public long ofLong(long value) {
@@ -41,7 +48,7 @@ public final class ItemHasher {
       inputMemory = Memory.wrap(input);
     }
     int length = text.length();
-    if (family == SketchType.Family.THETA) {
+    if (hashesUtf8) {
       System.arraycopy(text.bytes(), 0, input, 0, length);
     } else {
       length = encodeUtf16(text);
@@ -49,7 +56,7 @@ public final class ItemHasher {
     return item(MurmurHash3v2.hash(inputMemory, 0, length, SEED, hash));
   }
 
-  /** Druid hashes strings for HLL as little-endian UTF-16. */
+  /** By default Druid hashes strings for HLL as little-endian UTF-16. */
   private int encodeUtf16(Utf8 text) {
     byte[] bytes = text.bytes();
     for (int i = 0; i < text.length(); i++) {

@@ -17,6 +17,7 @@ import dev.henge.segment.SegmentSummary;
 import dev.henge.segment.SegmentWriter;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.Partitioning;
+import dev.henge.spec.SketchEncodings;
 import dev.henge.time.Interval;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -104,6 +105,11 @@ public record Editor(Services services, String id) {
 
   /** See {@link Change.EditCommitted}. */
   public void commit(@Nullable DataSchema schema, long events, @Nullable Replay replay) {
+    Datasource known =
+        schema == null ? null : services.catalog().current().find(schema.datasource());
+    if (schema != null && known != null) {
+      SketchEncodings.requireUnchanged(known.contents().schemas(), schema);
+    }
     ObjectNode source = schema == null ? null : (ObjectNode) schema.source();
     append(new Change.EditCommitted(id, System.currentTimeMillis(), source, events, replay));
   }

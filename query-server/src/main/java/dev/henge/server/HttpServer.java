@@ -32,8 +32,8 @@ import org.slf4j.LoggerFactory;
 
 /** A role's HTTP listener: guarded, with its probes and metrics, and with an orderly end. */
 public final class HttpServer implements AutoCloseable {
-  /** Enough for every query that admission lets run or wait, and for other requests beside them. */
-  private static final int MOST_THREADS = 2_600;
+  /** Enough for every query that may run or wait, every large reply, and other requests too. */
+  private static final int MOST_THREADS = 3_200;
 
   /** A connection that finds no room is tried again only after a second. */
   private static final int WAITING_CONNECTIONS = 1_024;
@@ -51,11 +51,19 @@ public final class HttpServer implements AutoCloseable {
           "How long a query server that has stopped listening waits for the requests that it has begun. It is 0 in `henge dev`.",
           field -> field.integerOr(0, 0, 3_600));
 
+  public static final Setting<Integer> IDLE_SECONDS =
+      new Setting<>(
+          "http.idle.seconds",
+          "60",
+          "How long a client may take none of its reply, or send none of its request, before it is dropped.",
+          field -> field.integerOr(0, 1, 3_600));
+
   private final InetAddress host;
   private final int port;
   private final Guard guard;
   private final Duration notice;
   private final Duration grace;
+  private final Duration idle;
   private final Metrics metrics = new Metrics();
   private @Nullable Javalin http;
   private volatile boolean isStopping;
@@ -67,6 +75,7 @@ public final class HttpServer implements AutoCloseable {
     guard = new Guard(settings, host);
     notice = Duration.ofSeconds(settings.get(NOTICE_SECONDS));
     grace = Duration.ofSeconds(settings.get(GRACE_SECONDS));
+    idle = Duration.ofSeconds(settings.get(IDLE_SECONDS));
   }
 
   public Metrics metrics() {
@@ -85,6 +94,8 @@ public final class HttpServer implements AutoCloseable {
             config -> {
               HttpDefaults.apply(config);
               makeRoomForBursts(config.jetty);
+              config.jetty.modifyHttpConfiguration(
+                  limits -> limits.setIdleTimeout(idle.toMillis()));
               guard.protect(config, port);
               OpenApi.watch(config);
               if (!grace.isZero()) {

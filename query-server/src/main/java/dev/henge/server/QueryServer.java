@@ -14,6 +14,7 @@ import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.server.admission.Admission;
 import dev.henge.server.admission.QueryId;
+import dev.henge.server.admission.ReplyBuffers;
 import dev.henge.server.admission.RequestBodies;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.HttpDefaults;
@@ -49,6 +50,7 @@ import dev.henge.server.security.Caller;
 import dev.henge.server.sql.PinnedSources;
 import dev.henge.server.sql.SqlEngine;
 import dev.henge.server.sql.http.SqlApi;
+import dev.henge.server.sql.jdbc.JdbcApi;
 import dev.henge.server.sql.schema.Schemas;
 import dev.henge.server.warmup.WarmUp;
 import dev.henge.settings.Settings;
@@ -83,8 +85,10 @@ public final class QueryServer implements AutoCloseable {
   private final Election maintenance;
   private final DataGatherer data;
   private final LookupRegistry lookups;
+  private final ReplyBuffers replies;
   private final NativeQueries queries;
   private final SqlEngine sql;
+  private final JdbcApi jdbc;
   private final List<Feature> features;
   private final WarmUp warmUp;
   private final HttpServer http;
@@ -141,7 +145,11 @@ public final class QueryServer implements AutoCloseable {
                     metrics.meters()));
     Function<PublishedSegment, List<String>> holders =
         placement == null ? null : placement::serversOf;
-    queries = new NativeQueries(admission, engine, lookups::forQuery, data);
+    replies = new ReplyBuffers(options.cacheFolder.resolve("replies"), options.settings);
+    Gauge.builder("henge.reply.disk.bytes", replies::diskBytesInUse)
+        .description("Replies and JDBC results that wait on disk for their clients")
+        .register(metrics.meters());
+    queries = new NativeQueries(admission, engine, lookups::forQuery, data, replies);
     sql =
         new SqlEngine(
             engine,
@@ -152,6 +160,7 @@ public final class QueryServer implements AutoCloseable {
                     lookups.forQuery(deadline),
                     holders),
             () -> new PinnedSources(data));
+    jdbc = new JdbcApi(sql, replies, new Accounts(options.settings), servers);
     maintenance = Election.join(installation, "maintenance");
     Services services =
         new Services(
@@ -182,7 +191,8 @@ public final class QueryServer implements AutoCloseable {
             new Retention(services),
             new TransactionWatch(services),
             new ConsoleApi(services),
-            new QueryBatches(queries::answer),
+            new QueryBatches(queries),
+            jdbc,
             new OpenApi(),
             new AtlasApi(services));
     warmUp =
@@ -196,7 +206,7 @@ public final class QueryServer implements AutoCloseable {
             warmUp::isOver,
             routes -> {
               route(routes);
-              new LookupApi(installation, catalog, lookups).route(routes);
+              new LookupApi(installation, catalog, lookups, replies).route(routes);
             });
   }
 
@@ -209,7 +219,7 @@ public final class QueryServer implements AutoCloseable {
     if (options.servers != null) {
       options.servers.serve(
           server.placement != null
-              ? server.placement.before(server.shares)
+              ? server.jdbc.before(server.placement.before(server.shares))
               : (request, abandoned) -> Shares.refusal("It has credentials and no peer.secret."));
     }
     if (server.placement != null) {
@@ -225,16 +235,15 @@ public final class QueryServer implements AutoCloseable {
 
   private void route(RoutesConfig routes) {
 
+    // First, so that a request's body stays on its budget for as long as its reply is sent.
+    routes.after(replies::sendResult);
     boundBodies(routes);
 
-    routes.post(
-        "/druid/v2",
-        request -> request.contentType(Feature.JSON).result(queries.answer(request)),
-        Access.READER);
+    routes.post("/druid/v2", queries::answer, Access.READER);
     routes.delete("/druid/v2/{id}", request -> cancel(request, QueryId.Kind.NATIVE), Access.READER);
     routes.delete(
         "/druid/v2/sql/{id}", request -> cancel(request, QueryId.Kind.SQL), Access.READER);
-    new SqlApi(sql, admission).route(routes);
+    new SqlApi(sql, admission, replies).route(routes);
     new DiscoveryApi(data.catalog()).route(routes);
     features.forEach(feature -> feature.route(routes));
   }

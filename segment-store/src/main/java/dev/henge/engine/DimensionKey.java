@@ -21,7 +21,8 @@ sealed interface DimensionKey permits StringKey, NumberKey {
       List<BoundTable> tables,
       int position,
       KeyLayout layout,
-      Supplier<SharedDictionaries.Shared> shared) {
+      Supplier<SharedDictionaries.Shared> shared,
+      QueryBudget budget) {
     IdentityHashMap<BoundTable, Column> columns = new IdentityHashMap<>();
     Set<ValueType> types = new HashSet<>();
     for (BoundTable table : tables) {
@@ -40,7 +41,7 @@ sealed interface DimensionKey permits StringKey, NumberKey {
       return new NumberKey(
           columns, output == ValueType.STRING ? types.iterator().next() : output, output, layout);
     }
-    return new StringKey(columns, output, layout, shared);
+    return new StringKey(columns, output, layout, shared, budget);
   }
 
   /** Returns null for a table without the column, since zero stands for null in every key. */

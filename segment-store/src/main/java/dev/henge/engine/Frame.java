@@ -14,6 +14,7 @@ import dev.henge.query.OrderColumn;
 import dev.henge.text.TextOrdering;
 import it.unimi.dsi.fastutil.ints.IntComparator;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +48,8 @@ record Frame(int size, IntToLongFunction times, Map<String, Values> outputs) {
     Map<String, Values> outputs = new LinkedHashMap<>();
     for (String name : frames.get(0).outputs.keySet()) {
       Values[] parts = frames.stream().map(frame -> frame.output(name)).toArray(Values[]::new);
-      outputs.put(name, Values.cached(rows.length, row -> parts[owners[row]].get(rows[row])));
+      outputs.put(
+          name, Values.cachedForSorting(rows.length, row -> parts[owners[row]].get(rows[row])));
     }
     return new Frame(rows.length, row -> frames.get(owners[row]).time(rows[row]), outputs);
   }
@@ -120,7 +122,9 @@ record Frame(int size, IntToLongFunction times, Map<String, Values> outputs) {
     outputs.forEach(
         (name, output) -> {
           spend.accept(2L * Long.BYTES * size);
-          Arrays.setAll(values, row -> MultiValue.unwrap(output.get(row)));
+          Map<Object, Object> distinct = new HashMap<>();
+          Arrays.setAll(
+              values, row -> paidFor(MultiValue.unwrap(output.get(row)), distinct, spend));
           Column column = name.equals(Table.TIME) ? null : ObjectColumns.build(values);
           if (column != null) {
             columns.put(name, column);
@@ -135,5 +139,19 @@ record Frame(int size, IntToLongFunction times, Map<String, Values> outputs) {
                 ? time(row)
                 : Objects.requireNonNullElse(Scalars.toLong(time.get(row)), 0L));
     return new Table(size, ArrayCells.of(millis), false, List.copyOf(columns.keySet()), columns);
+  }
+
+  /** Pays for each distinct long value once: as it is, and in a dictionary that doubles. */
+  private static @Nullable Object paidFor(
+      @Nullable Object value, Map<Object, Object> distinct, LongConsumer spend) {
+    if (value == null || !Rows.isLong(value)) {
+      return value;
+    }
+    Object earlier = distinct.putIfAbsent(value, value);
+    if (earlier != null) {
+      return earlier;
+    }
+    spend.accept(2 * Rows.heapBytes(value));
+    return value;
   }
 }

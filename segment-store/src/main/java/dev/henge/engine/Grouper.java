@@ -167,6 +167,9 @@ record Grouper(
     DataView parts =
         isCached ? data.withSettledRowsApart(grouping.scope().intervals(), cache.worth) : data;
     List<Table> tables = parts.tables();
+    budget.spend(
+        tables.size()
+            * openTableBytes(grouping.dimensions().size() + grouping.aggregators().size()));
     @Nullable Cube[] cubes = new Cube[tables.size()];
     int[] rows = new int[tables.size()];
     for (int i = 0; i < cubes.length; i++) {
@@ -196,6 +199,11 @@ record Grouper(
     return Arrays.stream(bound).filter(Objects::nonNull).toList();
   }
 
+  /** What a query holds for each table, of which it opens so many columns. */
+  static long openTableBytes(int columns) {
+    return 1_000 + 800L * columns;
+  }
+
   /** Replaces the tables that the cache wants with their own groups. */
   private void populate(CacheVisit visit, Grouping grouping, @Nullable BoundTable[] bound) {
     int[] wanted =
@@ -209,10 +217,12 @@ record Grouper(
           if (table == null) {
             visit.keepNothing(at);
           } else if (visit.wants(at, table)) { // earlier segments may have changed that
-            Scanner scanner = passes(plan(grouping, List.of(table))).all();
-            Partial kept = visit.keep(at, scanner);
-            bound[at] = kept == null ? table : kept.bind();
-            scanner.release();
+            try (QueryBudget step = budget.part()) {
+              Grouper alone = new Grouper(data, workers, dictionaries, cache, step);
+              Partial kept =
+                  visit.keep(at, alone.passes(alone.plan(grouping, List.of(table))).all());
+              bound[at] = kept == null ? table : kept.bind();
+            }
           }
         });
   }
@@ -221,8 +231,8 @@ record Grouper(
   SharedDictionaries.Shared sharedIds(Query.Scope scope, Expression input) {
     String column = scope.storedColumn(input);
     return data.isStored() && scope.source() instanceof Source.Named named && column != null
-        ? dictionaries.of(named.names(), column)
-        : new SharedDictionaries.Shared();
+        ? dictionaries.of(named.names(), column, budget)
+        : dictionaries.unshared(budget);
   }
 
   /** A bit for each named dimension, the first one highest, set if this subtotal leaves it out. */

@@ -3,13 +3,16 @@ package dev.henge.engine;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.time.Deadline;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one query may spend: its time, and memory from a pool that all running queries share. One
  * query may take half of the pool, and the last quarter is kept for small queries.
  */
-final class QueryBudget implements AutoCloseable {
+public final class QueryBudget implements AutoCloseable {
   private static final int SMALL_QUERIES_PER_POOL = 128;
 
   private final AtomicLong pool;
@@ -17,26 +20,53 @@ final class QueryBudget implements AutoCloseable {
   private final long ownBytes;
   private final Deadline deadline;
   private final AtomicLong taken = new AtomicLong();
+  private final @Nullable QueryBudget whole;
+  private final Queue<Runnable> releases = new ConcurrentLinkedQueue<>();
 
   /** {@code pool} counts the bytes in use, which may reach {@code poolBytes}. */
   QueryBudget(AtomicLong pool, long poolBytes, Deadline deadline) {
+    this(pool, poolBytes, deadline, null);
+  }
+
+  private QueryBudget(
+      AtomicLong pool, long poolBytes, Deadline deadline, @Nullable QueryBudget whole) {
+    this.whole = whole;
     this.pool = pool;
     this.poolBytes = poolBytes;
     this.deadline = deadline;
     ownBytes = Math.min(poolBytes / 2, deadline.oversight().memoryBytes());
   }
 
+  /** A budget for one step. It spends from this one, and gives all back when it is closed. */
+  public QueryBudget part() {
+    return new QueryBudget(pool, poolBytes, deadline, this);
+  }
+
+  /** Runs {@code release} when this budget is closed. */
+  void onClose(Runnable release) {
+    releases.add(release);
+  }
+
   void checkTime() {
     deadline.check("running the query");
   }
 
-  Deadline deadline() {
+  public Deadline deadline() {
     return deadline;
   }
 
   /** Takes memory, or gives it back, and checks the time too. */
-  void spend(long bytes) {
+  public void spend(long bytes) {
     checkTime();
+    charge(bytes);
+  }
+
+  private void charge(long bytes) {
+    if (whole != null) {
+      whole.charge(bytes);
+      taken.addAndGet(bytes);
+      return;
+    }
     long own = taken.addAndGet(bytes);
     if (bytes <= 0) {
       pool.addAndGet(bytes);
@@ -64,12 +94,15 @@ final class QueryBudget implements AutoCloseable {
             : "%d MiB for one query".formatted(ownBytes >> 20);
     return new HengeException(
         ErrorCode.LIMIT_EXCEEDED,
-        "The query's groups and reply need more than the limit of %s. Group by less, or add a filter or a limit."
+        "The query's groups, values and rows need more than the limit of %s. Group by less, or add a filter or a limit."
             .formatted(limit));
   }
 
   @Override
   public void close() {
-    pool.addAndGet(-taken.getAndSet(0));
+    charge(-taken.get());
+    while (!releases.isEmpty()) {
+      releases.remove().run();
+    }
   }
 }

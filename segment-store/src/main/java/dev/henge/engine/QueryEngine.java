@@ -3,7 +3,9 @@ package dev.henge.engine;
 import dev.henge.lookup.Lookups;
 import dev.henge.query.Query;
 import dev.henge.time.Deadline;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -35,10 +37,31 @@ public final class QueryEngine implements AutoCloseable {
     poolBytes = memoryBytes;
   }
 
-  /** Returns the whole reply, as Druid's JSON. */
+  /** Opens the budget of one request, which may run several queries and keep their rows. */
+  public QueryBudget budget(Deadline deadline) {
+    return new QueryBudget(pool, poolBytes, deadline);
+  }
+
+  /** Returns the whole reply, as Druid's JSON. It counts towards the query's memory. */
   public byte[] answer(Query query, DataSources sources, Deadline deadline) {
-    try (QueryBudget budget = new QueryBudget(pool, poolBytes, deadline)) {
-      return run(sources, budget).reply(query);
+    try (QueryBudget budget = budget(deadline)) {
+      ByteArrayOutputStream reply =
+          new ByteArrayOutputStream() {
+            @Override
+            public synchronized void write(byte[] bytes, int offset, int length) {
+              budget.spend(3L * length); // the buffer doubles, and is copied at the end
+              super.write(bytes, offset, length);
+            }
+          };
+      answer(query, sources, budget, reply);
+      return reply.toByteArray();
+    }
+  }
+
+  /** Writes the reply, as Druid's JSON. After a failure, what was written must be thrown away. */
+  public void answer(Query query, DataSources sources, QueryBudget budget, OutputStream reply) {
+    try {
+      run(sources, budget).reply(query, reply);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -46,26 +69,21 @@ public final class QueryEngine implements AutoCloseable {
 
   /**
    * Returns the result as values. Except for a scan, the first column is the time of each row's
-   * bucket.
+   * bucket. A row is decoded each time that it is read, so rows must be read before the budget is
+   * closed, and whoever keeps them pays for them.
    */
-  public Rows rows(Query query, DataSources sources, Deadline deadline) {
-    return rows(query, sources, deadline, true);
+  public Rows rows(Query query, DataSources sources, QueryBudget budget) {
+    return run(sources, budget).rows(query, true);
   }
 
   /** The same without sorting the groups of a groupBy that has no limit. */
-  public Rows rowsInAnyOrder(Query query, DataSources sources, Deadline deadline) {
-    return rows(query, sources, deadline, false);
-  }
-
-  private Rows rows(Query query, DataSources sources, Deadline deadline, boolean needsOrder) {
-    try (QueryBudget budget = new QueryBudget(pool, poolBytes, deadline)) {
-      return run(sources, budget).rows(query, needsOrder);
-    }
+  public Rows rowsInAnyOrder(Query query, DataSources sources, QueryBudget budget) {
+    return run(sources, budget).rows(query, false);
   }
 
   /** Says which cubes the query would read, without running it. */
   public List<Reads> explain(Query query, DataSources sources, Deadline deadline) {
-    try (QueryBudget budget = new QueryBudget(pool, poolBytes, deadline)) {
+    try (QueryBudget budget = budget(deadline)) {
       return run(sources, budget).explain(query);
     }
   }
@@ -78,7 +96,7 @@ public final class QueryEngine implements AutoCloseable {
       Question question, Lookups lookups, Supplier<DataView> segments, Deadline deadline) {
     Grouping grouping = Grouping.of(question, lookups);
     DataView data = segments.get().under(question.switches());
-    try (QueryBudget budget = new QueryBudget(pool, poolBytes, deadline)) {
+    try (QueryBudget budget = budget(deadline)) {
       return run((name, slice, limit) -> data, budget).partial(grouping, data);
     }
   }

@@ -9,7 +9,9 @@ import dev.henge.query.Query;
 import dev.henge.query.Source;
 import dev.henge.time.Interval;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,16 +23,15 @@ record QueryRun(
     SharedDictionaries dictionaries,
     ResultCache cache,
     QueryBudget budget) {
-  private static final int BYTES_PER_VALUE = 32;
-
-  byte[] reply(Query query) throws IOException {
+  void reply(Query query, OutputStream out) throws IOException {
     if (query instanceof Query.SegmentMetadata metadata) {
-      return describe(metadata);
+      out.write(describe(metadata));
+      return;
     }
     Query.Scope scope = query.scope();
     GroupedQueries grouped = grouped(query);
     Frame result = result(query, grouped, true);
-    ReplyWriter reply = new ReplyWriter(scope.granularity().zone(), budget);
+    ReplyWriter reply = new ReplyWriter(scope.granularity().zone(), budget, out);
     if (query instanceof Query.GroupBy groupBy) {
       reply.writeGroups(result, groupBy);
     } else if (query instanceof Query.Scan scan) {
@@ -43,9 +44,10 @@ record QueryRun(
         reply.writeResults(grouped.grandTotal(timeseries, result), false);
       }
     }
-    return reply.finish();
+    reply.finish();
   }
 
+  /** Each row is decoded when it is read, which must be before the budget is closed. */
   Rows rows(Query query, boolean needsOrder) {
     Frame result = result(query, grouped(query), needsOrder);
     List<String> names = new ArrayList<>(result.outputs().keySet());
@@ -54,16 +56,23 @@ record QueryRun(
       names.add(0, Table.TIME);
       columns.add(0, Values.of(result::time));
     }
-    budget.spend((long) BYTES_PER_VALUE * (columns.size() + 1) * result.size());
-    List<@Nullable Object[]> rows = new ArrayList<>(result.size());
-    for (int row = 0; row < result.size(); row++) {
-      @Nullable Object[] values = new Object[columns.size()];
-      for (int column = 0; column < values.length; column++) {
-        values[column] = columns.get(column).shown(row);
-      }
-      rows.add(values);
-    }
-    return new Rows(names, rows);
+    return new Rows(
+        names,
+        new AbstractList<>() {
+          @Override
+          public int size() {
+            return result.size();
+          }
+
+          @Override
+          public @Nullable Object[] get(int row) {
+            @Nullable Object[] values = new Object[columns.size()];
+            for (int column = 0; column < values.length; column++) {
+              values[column] = columns.get(column).shown(row);
+            }
+            return values;
+          }
+        });
   }
 
   List<Reads> explain(Query query) {

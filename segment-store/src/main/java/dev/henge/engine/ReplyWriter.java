@@ -6,31 +6,27 @@ import dev.henge.column.ValueType;
 import dev.henge.json.Json;
 import dev.henge.query.Query;
 import dev.henge.time.Timestamps;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.joda.time.DateTimeZone;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes a reply in Druid's JSON, in memory, so that a failure can never look like a short result.
- */
+/** Writes a reply in Druid's JSON. Whoever gives the stream accounts for the bytes. */
 final class ReplyWriter {
-  private static final int CHECK_EVERY_ROWS = 4096;
+  private static final int CHECK_EVERY_ROWS = 256;
 
-  private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final QueryBudget budget;
   private final DateTimeZone zone;
   private final JsonGenerator json;
   private int rows;
-  private int accountedBytes;
 
-  ReplyWriter(DateTimeZone zone, QueryBudget budget) throws IOException {
+  ReplyWriter(DateTimeZone zone, QueryBudget budget, OutputStream out) throws IOException {
     this.zone = zone;
     this.budget = budget;
-    json = Json.MAPPER.createGenerator(bytes);
+    json = Json.MAPPER.createGenerator(out);
     json.writeStartArray();
   }
 
@@ -101,10 +97,9 @@ final class ReplyWriter {
     }
   }
 
-  byte[] finish() throws IOException {
+  void finish() throws IOException {
     json.writeEndArray();
-    json.close();
-    return bytes.toByteArray();
+    json.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET).close();
   }
 
   private void writeSignature(Frame frame, int from, int to) throws IOException {
@@ -132,7 +127,7 @@ final class ReplyWriter {
       writeValue(output.getValue().shown(row));
     }
     json.writeEndObject();
-    account();
+    checkTime();
   }
 
   private void writeArray(Frame frame, int row, boolean startsWithTime) throws IOException {
@@ -144,14 +139,12 @@ final class ReplyWriter {
       writeValue(values.shown(row));
     }
     json.writeEndArray();
-    account();
+    checkTime();
   }
 
-  private void account() {
-    if (++rows % CHECK_EVERY_ROWS == 0 || bytes.size() > accountedBytes + (1 << 20)) {
-      budget.spend(
-          3L * (bytes.size() - accountedBytes)); // the buffer doubles, and is copied at the end
-      accountedBytes = bytes.size();
+  private void checkTime() {
+    if (++rows % CHECK_EVERY_ROWS == 0) {
+      budget.checkTime();
     }
   }
 

@@ -29,8 +29,13 @@ import org.jspecify.annotations.Nullable;
  * the page are decoded.
  */
 record RowScans(Grouper grouper, Query.Scan query) {
-  /** What a chosen row takes in the arrays and caches that order it. */
+  /** What a chosen row takes in the arrays that order it. */
   private static final int BYTES_PER_ROW = 56;
+
+  /** Of those, what it needs only until its table's rows are chosen. */
+  private static final int BYTES_PER_CANDIDATE = 24;
+
+  private static final int BYTES_PER_SORTED_VALUE = 32;
 
   /** One table's best rows, their numbers in the table, and the columns that break their ties. */
   private record Part(Frame frame, int[] rows, @Nullable Column[] tieKeys) {}
@@ -55,7 +60,7 @@ record RowScans(Grouper grouper, Query.Scan query) {
             Stream.concat(
                     Stream.of(Frame.ofRows(names, List.of())), parts.stream().map(Part::frame))
                 .toList());
-    grouper.budget().spend((long) Integer.BYTES * names.size() * all.size());
+    grouper.budget().spend((long) BYTES_PER_SORTED_VALUE * order().size() * all.size());
     int[] rows = all.matching(Filter.TRUE);
     if (!order().isEmpty()) {
       List<IntComparator> criteria =
@@ -139,6 +144,7 @@ record RowScans(Grouper grouper, Query.Scan query) {
   }
 
   private Part best(Selection selection, List<String> names, List<String> ties) {
+    grouper.budget().spend(Grouper.openTableBytes(names.size()));
     Binder binder = selection.binder(query.scope(), grouper.budget());
     Table table = selection.table();
     List<IntComparator> criteria = new ArrayList<>();
@@ -170,6 +176,7 @@ record RowScans(Grouper grouper, Query.Scan query) {
       grouper.budget().deadline().oversight().noteRowsRead(read);
     }
     int[] rows = best.drain();
+    grouper.budget().spend(-(long) BYTES_PER_CANDIDATE * rows.length);
     Map<String, Values> outputs = new LinkedHashMap<>();
     for (String name : names) {
       Column column = binder.column(Expression.column(name));

@@ -39,7 +39,8 @@ record ScanPlan(
               tables,
               keys.size(),
               layout,
-              () -> sharedIds.apply(dimension.input())));
+              () -> sharedIds.apply(dimension.input()),
+              budget));
     }
     return new ScanPlan(
         grouping.aggregators(),
@@ -68,9 +69,13 @@ record ScanPlan(
 
   /** A guess at how many of those pass the filter. */
   long expectedRows() {
+    return expectedRows(tables.stream().map(TablePlan::selection).toList());
+  }
+
+  static long expectedRows(List<Selection> selections) {
     double rows = 0;
-    for (TablePlan table : tables) {
-      rows += table.selection().rowCount() * table.selection().matcher().share();
+    for (Selection selection : selections) {
+      rows += selection.rowCount() * selection.matcher().share();
     }
     return (long) rows;
   }

@@ -19,11 +19,13 @@ final class SharedVerdicts implements ValuePredicate {
 
   private final ValuePredicate predicate;
   private final SharedDictionaries.Shared shared;
+  private final QueryBudget budget;
 
   /** By shared id. Threads may race to fill it, which at worst repeats a test. */
   private volatile byte[] verdicts = new byte[0];
 
-  SharedVerdicts(ValuePredicate predicate, SharedDictionaries.Shared shared) {
+  SharedVerdicts(ValuePredicate predicate, SharedDictionaries.Shared shared, QueryBudget budget) {
+    this.budget = budget;
     this.predicate = predicate;
     this.shared = shared;
   }
@@ -31,9 +33,13 @@ final class SharedVerdicts implements ValuePredicate {
   @Override
   public BitSet matchingIds(Dictionary dictionary) {
     int[] sharedIds = shared.translate(dictionary);
+    if (sharedIds == null) {
+      return predicate.matchingIds(dictionary);
+    }
     int needed = shared.snapshot().size();
     byte[] known = verdicts;
     if (known.length < needed) {
+      budget.spend(2L * needed - known.length);
       known = Arrays.copyOf(known, 2 * needed);
       verdicts = known;
     }

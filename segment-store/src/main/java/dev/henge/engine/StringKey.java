@@ -13,7 +13,9 @@ import dev.henge.text.Dictionary;
 import dev.henge.text.DictionaryBuilder;
 import dev.henge.text.Utf8;
 import it.unimi.dsi.fastutil.ints.IntComparator;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
@@ -26,39 +28,65 @@ final class StringKey implements DimensionKey {
   private final ValueType output;
   private final Dictionary dictionary;
   private final KeyLayout.Digit digit;
+  private final QueryBudget budget;
 
   StringKey(
       IdentityHashMap<BoundTable, Column> columns,
       ValueType output,
       KeyLayout layout,
-      Supplier<SharedDictionaries.Shared> cached) {
+      Supplier<SharedDictionaries.Shared> cached,
+      QueryBudget budget) {
     this.output = output;
-    SharedDictionaries.Shared shared =
-        output == ValueType.STRING && !columns.isEmpty()
-            ? cached.get()
-            : new SharedDictionaries.Shared();
-    DictionaryBuilder numbers = new DictionaryBuilder();
-    columns.forEach(
-        (table, column) -> {
-          // A number is converted as NumberKey would, whatever the other tables hold.
-          Column plain =
-              output != ValueType.STRING && column instanceof NumericColumn stored
-                  ? cellsOf(stored.as(output))
-                  : column;
-          StringColumn strings = Conversions.toStrings(plain, table.selection().table().rowCount());
-          encoders.put(
-              table,
-              new Encoder(
-                  strings,
-                  output == ValueType.STRING
-                      ? shared.translate(strings.dictionary())
-                      : asNumbers(
-                          strings.dictionary(),
-                          column instanceof NumericColumn ? ValueType.LONG : output,
-                          numbers)));
-        });
-    dictionary = output == ValueType.STRING ? shared.snapshot() : numbers.snapshot();
+    this.budget = budget;
+    List<BoundTable> tables = new ArrayList<>(columns.keySet());
+    List<StringColumn> strings = new ArrayList<>(tables.size());
+    for (BoundTable table : tables) {
+      Column column = requireNonNull(columns.get(table));
+      // A number is converted as NumberKey would, whatever the other tables hold.
+      Column plain =
+          output != ValueType.STRING && column instanceof NumericColumn stored
+              ? cellsOf(stored.as(output))
+              : column;
+      strings.add(Conversions.toStrings(plain, table.selection().table().rowCount()));
+    }
+    Translations translations;
+    if (output == ValueType.STRING && !tables.isEmpty()) {
+      translations = asText(tables, strings, cached.get());
+    } else {
+      DictionaryBuilder numbers = new DictionaryBuilder();
+      List<int[]> ids = new ArrayList<>();
+      for (int i = 0; i < tables.size(); i++) {
+        ValueType type =
+            columns.get(tables.get(i)) instanceof NumericColumn ? ValueType.LONG : output;
+        ids.add(asNumbers(strings.get(i).dictionary(), type, numbers));
+      }
+      translations = new Translations(ids, numbers.snapshot());
+    }
+    for (int i = 0; i < tables.size(); i++) {
+      encoders.put(tables.get(i), new Encoder(strings.get(i), translations.ids.get(i)));
+    }
+    dictionary = translations.dictionary;
     digit = layout.add(dictionary.size());
+  }
+
+  /** For each table, the ids that its own have in one dictionary. */
+  private record Translations(List<int[]> ids, Dictionary dictionary) {}
+
+  private Translations asText(
+      List<BoundTable> tables, List<StringColumn> strings, SharedDictionaries.Shared shared) {
+    List<int[]> whole =
+        shared.translateAll(
+            strings.stream().map(StringColumn::dictionary).toList(),
+            () -> ScanPlan.expectedRows(tables.stream().map(BoundTable::selection).toList()));
+    if (whole != null) {
+      return new Translations(whole, shared.snapshot());
+    }
+    SelectedValues selected = new SelectedValues(budget);
+    List<int[]> ids = new ArrayList<>();
+    for (int i = 0; i < tables.size(); i++) {
+      ids.add(selected.translate(strings.get(i), tables.get(i).selection()));
+    }
+    return new Translations(ids, selected);
   }
 
   private static NumericColumn cellsOf(NumericColumn numbers) {
@@ -66,13 +94,15 @@ final class StringKey implements DimensionKey {
   }
 
   /** Numbers each value by the cell that it parses to, so that "8" and "8.0" fall in one group. */
-  private static int[] asNumbers(Dictionary own, ValueType type, DictionaryBuilder cells) {
+  private int[] asNumbers(Dictionary own, ValueType type, DictionaryBuilder cells) {
+    long before = cells.memoryBytes();
     int[] ids = new int[own.size()];
     Utf8 text = new Utf8();
     for (int id = 1; id < ids.length; id++) {
       OptionalLong cell = Conversions.parse(own.read(id, text), type);
       ids[id] = cell.isPresent() ? cells.intern(text.set(cell.getAsLong())) : Dictionary.NULL_ID;
     }
+    budget.spend((long) Integer.BYTES * ids.length + cells.memoryBytes() - before);
     return ids;
   }
 
@@ -91,9 +121,18 @@ final class StringKey implements DimensionKey {
     return output == ValueType.STRING
         ? Partial.strings(
             groups.size(),
-            (group, text) ->
-                isNull.test(group) ? null : dictionary.read(ids.applyAsInt(group), text))
+            (group, text) -> isNull.test(group) ? null : readToCopy(ids.applyAsInt(group), text))
         : Partial.numbers(groups.size(), output, isNull, group -> cell(ids.applyAsInt(group)));
+  }
+
+  /** Short text costs about as much as its group, for which the query has paid. */
+  private Utf8 readToCopy(int id, Utf8 target) {
+    Utf8 text = dictionary.read(id, target);
+    if (text.length() > Rows.SHORT_TEXT) {
+      // The column that takes it grows by doubling, and is then written out.
+      budget.spend(4L * text.length());
+    }
+    return text;
   }
 
   private long cell(int id) {

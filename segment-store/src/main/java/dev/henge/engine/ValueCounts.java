@@ -57,7 +57,9 @@ final class ValueCounts {
             .group(
                 scope.narrowedBy(
                     new Filter.Match(
-                        input, new SharedVerdicts(predicate, grouper.sharedIds(scope, input)))),
+                        input,
+                        new SharedVerdicts(
+                            predicate, grouper.sharedIds(scope, input), grouper.budget()))),
                 List.of(new DimensionSpec(input, "value", ValueType.STRING)),
                 SUM_OF_WEIGHTS);
     // A row with several values brings along those that do not match.

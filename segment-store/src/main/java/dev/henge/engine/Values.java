@@ -56,16 +56,42 @@ record Values(Reader reader, IntComparator order) {
         });
   }
 
-  /** Computes each row's value at most once, since sorting asks for it many times. */
+  /**
+   * Computes each row's value once, since sorting asks for it many times. Long text is not kept,
+   * because no budget has paid for it.
+   */
   static Values cached(int rowCount, Reader source) {
     Object none = new Object();
     Object[] cache = new Object[rowCount];
     return of(
         row -> {
-          if (cache[row] == null) {
-            cache[row] = Objects.requireNonNullElse(source.get(row), none);
+          if (cache[row] != null) {
+            return none.equals(cache[row]) ? null : cache[row];
           }
-          return none.equals(cache[row]) ? null : cache[row];
+          Object value = source.get(row);
+          if (!Rows.isLong(value)) {
+            cache[row] = Objects.requireNonNullElse(value, none);
+          }
+          return value;
+        });
+  }
+
+  /**
+   * Keeps values only once rows are compared, so that a result in any order is read and dropped.
+   */
+  static Values cachedForSorting(int rowCount, Reader source) {
+    return new Values(
+        source,
+        new IntComparator() {
+          private @Nullable Values kept;
+
+          @Override
+          public int compare(int a, int b) {
+            if (kept == null) {
+              kept = cached(rowCount, source);
+            }
+            return kept.order.compare(a, b);
+          }
         });
   }
 

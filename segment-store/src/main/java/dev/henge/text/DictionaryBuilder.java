@@ -5,6 +5,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import it.unimi.dsi.fastutil.ints.IntComparator;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongPredicate;
 
 /**
  * Numbers strings in the order of their first appearance. One thread writes at a time. Nothing
@@ -22,6 +23,7 @@ public final class DictionaryBuilder {
   private static final int SHORT = 2 * Long.BYTES;
 
   private static final int FETCHED_TOGETHER = 128;
+  private static final int FETCHED_BYTES = 1 << 20;
 
   /** Keeps the compiler from dropping the loads of {@link #fetch}. */
   @SuppressWarnings("UnusedVariable")
@@ -47,21 +49,44 @@ public final class DictionaryBuilder {
     return intern(value, hash(value));
   }
 
-  /** Fills {@code ids} from {@code first} on with the ids that the source's values have here. */
-  public void internAll(Dictionary source, int first, int[] ids) {
+  /**
+   * Fills {@code ids} from {@code first} on with the ids that the source's values have here. Before
+   * the builder grows, it tells {@code mayTake} what its {@link #memoryBytes} would be.
+   *
+   * @return false if it stopped because {@code mayTake} refused
+   */
+  public boolean internAll(Dictionary source, int first, int[] ids, LongPredicate mayTake) {
     Utf8[] values = new Utf8[Math.min(FETCHED_TOGETHER, ids.length - first)];
     Arrays.setAll(values, i -> new Utf8());
     int[] hashes = new int[values.length];
-    for (int from = first; from < ids.length; from += values.length) {
-      int count = Math.min(values.length, ids.length - from);
-      for (int i = 0; i < count; i++) {
-        hashes[i] = hash(source.read(from + i, values[i]));
+    long allowed = memoryBytes();
+    for (int from = first, count; from < ids.length; from += count) {
+      int most = Math.min(values.length, ids.length - from);
+      long textBytes = 0;
+      for (count = 0; count < most && textBytes < FETCHED_BYTES; count++) {
+        hashes[count] = hash(source.read(from + count, values[count]));
+        textBytes += values[count].length();
       }
+      long needed = memoryBytesAfter(count, textBytes);
+      if (needed > allowed && !mayTake.test(needed)) {
+        return false;
+      }
+      allowed = Math.max(allowed, needed);
       fetch(hashes, count);
       for (int i = 0; i < count; i++) {
         ids[from + i] = intern(values[i], hashes[i]);
       }
     }
+    return true;
+  }
+
+  /** About what the builder would take with so many new values. */
+  private long memoryBytesAfter(int count, long textBytes) {
+    boolean growsText = starts[size] + textBytes > bytes.length - SHORT;
+    boolean growsSlots = 2L * (size + count) >= slots.length;
+    return memoryBytes()
+        + (growsText ? Math.max(bytes.length, textBytes) : 0)
+        + (growsSlots ? 4L * starts.length + 8L * slots.length : 0);
   }
 
   /**
@@ -86,6 +111,11 @@ public final class DictionaryBuilder {
   private int intern(Utf8 value, int hash) {
     int found = probe(slots, bytes, starts, size, value, hash);
     return found > 0 ? found : append(value, hash, ~found);
+  }
+
+  /** Copies a value other than null into {@code target}, and returns that. */
+  public Utf8 read(int id, Utf8 target) {
+    return target.set(bytes, starts[id], starts[id + 1] - starts[id]);
   }
 
   public Dictionary snapshot() {

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.henge.text.Dictionary;
 import dev.henge.text.DictionaryBuilder;
 import dev.henge.text.Utf8;
+import dev.henge.time.Deadline;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class SharedDictionariesTest {
@@ -32,14 +35,31 @@ class SharedDictionariesTest {
   @Test
   void shouldKeepTheOthersWhenOneColumnIsTooLarge() {
     int[] kept = translate("country", small);
-    int[] tooLarge = translate("user", large);
 
-    assertThat(translate("user", large)).isNotSameAs(tooLarge);
+    assertThat(translate("user", large)).isNull();
     assertThat(translate("country", small)).isSameAs(kept);
   }
 
+  @Test
+  void shouldNotForgetOrOutgrowWhatRunningQueriesUse() {
+    try (QueryBudget running = budget()) {
+      int[] first = dictionaries.of(ADS, "first", running).translate(small);
+      dictionaries.of(ADS, "second", running).translate(small);
+
+      assertThat(translate("third", small)).isNull();
+      assertThat(translate("first", small)).isSameAs(first);
+    }
+    assertThat(translate("third", small)).isNotNull();
+  }
+
   private int[] translate(String column, Dictionary own) {
-    return dictionaries.of(ADS, column).translate(own);
+    try (QueryBudget budget = budget()) {
+      return dictionaries.of(ADS, column, budget).translate(own);
+    }
+  }
+
+  private static QueryBudget budget() {
+    return new QueryBudget(new AtomicLong(), 0, Deadline.after(Duration.ofMinutes(1)));
   }
 
   private static Dictionary dictionary(int size) {

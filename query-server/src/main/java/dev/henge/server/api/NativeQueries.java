@@ -2,13 +2,17 @@ package dev.henge.server.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.engine.DataSources;
+import dev.henge.engine.QueryBudget;
 import dev.henge.engine.QueryEngine;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookups;
+import dev.henge.query.Query;
 import dev.henge.query.QueryParser;
 import dev.henge.server.admission.Admission;
 import dev.henge.server.admission.QueryId;
+import dev.henge.server.admission.ReplyBuffer;
+import dev.henge.server.admission.ReplyBuffers;
 import dev.henge.time.Deadline;
 import io.javalin.http.Context;
 import java.util.function.Function;
@@ -18,23 +22,28 @@ public record NativeQueries(
     Admission admission,
     QueryEngine engine,
     Function<Deadline, Lookups> lookups,
-    DataSources sources) {
+    DataSources sources,
+    ReplyBuffers replies) {
 
-  public byte[] answer(Context request) {
-    return answer(request, Json.parse(request.bodyAsBytes()));
+  public void answer(Context request) {
+    try (ReplyBuffer reply = replies.open()) {
+      append(request, Json.parse(request.bodyAsBytes()), reply);
+      reply.sendTo(request.contentType(Feature.JSON));
+    }
   }
 
-  /** For a request that holds several queries. */
-  public byte[] answer(Context request, JsonNode query) {
+  /** Runs one of a request's queries. After a failure, {@code reply} must be thrown away. */
+  public void append(Context request, JsonNode query, ReplyBuffer reply) {
     JsonField context = JsonField.root(query).get("context");
-    return admission.run(
+    admission.run(
         request,
         QueryId.Kind.NATIVE,
         context,
-        deadline ->
-            engine.answer(
-                QueryParser.parse(query, lookups.apply(deadline)),
-                sources.under(context),
-                deadline));
+        deadline -> {
+          Query parsed = QueryParser.parse(query, lookups.apply(deadline));
+          try (QueryBudget budget = engine.budget(deadline)) {
+            return reply.append(out -> engine.answer(parsed, sources.under(context), budget, out));
+          }
+        });
   }
 }

@@ -38,6 +38,9 @@ import java.util.function.Function;
 
 /** Atlas's graph and tags endpoints. */
 public final class AtlasApi implements Feature {
+  /** What a point takes while it is written, as text in a buffer that doubles or in a chart. */
+  private static final int BYTES_PER_POINT = 48;
+
   private static final int MAX_TAGS = 1_000;
 
   /** An alert must not take missing live rows for silence. */
@@ -79,7 +82,7 @@ public final class AtlasApi implements Feature {
         new PinnedSources(services.data()),
         name -> lags.of(name, deadline),
         System.currentTimeMillis() - Database.SETTLING.toMillis(),
-        deadline);
+        services.engine().budget(deadline));
   }
 
   @Override
@@ -109,7 +112,11 @@ public final class AtlasApi implements Feature {
                 request,
                 QueryId.Kind.NATIVE,
                 JsonField.root(CONTEXT),
-                deadline -> endpoint.answer(request, parameters, databases.apply(deadline)));
+                deadline -> {
+                  try (Database database = databases.apply(deadline)) {
+                    return endpoint.answer(request, parameters, database);
+                  }
+                });
       } catch (HengeException e) {
         request.status(e.code().status());
         reply = json(ImmutableMap.of("type", "error", "message", String.valueOf(e.getMessage())));
@@ -134,7 +141,9 @@ public final class AtlasApi implements Feature {
             program.stream().map(Drawn::formula).toList(),
             range,
             storedStep -> Grid.of(range, storedStep, leastStep, parameters.width()));
-    return new Reply(format.contentType(), format.write(Graph.of(program, evaluator, parameters)));
+    Graph graph = Graph.of(program, evaluator, parameters);
+    database.budget().spend((long) BYTES_PER_POINT * graph.traces().size() * graph.grid().points());
+    return new Reply(format.contentType(), format.write(graph));
   }
 
   private static Reply tags(Context request, Parameters parameters, Database database) {

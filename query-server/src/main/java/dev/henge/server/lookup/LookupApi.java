@@ -10,6 +10,7 @@ import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
 import dev.henge.lookup.LookupTable;
+import dev.henge.server.admission.ReplyBuffers;
 import dev.henge.time.Deadline;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -34,9 +35,15 @@ public final class LookupApi {
 
   private final CatalogClient catalog;
   private final LookupRegistry registry;
+  private final ReplyBuffers replies;
   private final LookupWriter writer;
 
-  public LookupApi(Installation installation, CatalogClient catalog, LookupRegistry registry) {
+  public LookupApi(
+      Installation installation,
+      CatalogClient catalog,
+      LookupRegistry registry,
+      ReplyBuffers replies) {
+    this.replies = replies;
     this.catalog = catalog;
     this.registry = registry;
     writer = new LookupWriter(installation, catalog, registry);
@@ -66,11 +73,11 @@ public final class LookupApi {
         INTROSPECT + "/version", json(request -> Map.of("version", named(request).version())));
   }
 
-  /** An endpoint gathers everything first, so that nothing but the connection can fail later. */
-  private static Handler json(Function<Context, Object> endpoint) {
+  /** A lookup may be replaced while a slow client reads it, so its entries wait as a reply. */
+  private Handler json(Function<Context, Object> endpoint) {
     return request -> {
       Object reply = endpoint.apply(request);
-      Json.MAPPER.writeValue(request.contentType(JSON).res().getOutputStream(), reply);
+      replies.send(request.contentType(JSON), out -> Json.MAPPER.writeValue(out, reply));
     };
   }
 

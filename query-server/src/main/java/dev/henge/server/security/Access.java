@@ -4,7 +4,7 @@ import io.javalin.security.RouteRole;
 
 /** Given as the last argument of a route, opens it to others. A route without one needs admin. */
 public enum Access implements RouteRole {
-  /** Needs no credentials, so the reply must tell nothing of the data. */
+  /** Needs no credentials. The reply must tell nothing of the data, or the route must check. */
   ANYONE,
   /** Any reader. The route lists datasources only from {@link Caller#visible}. */
   READER,

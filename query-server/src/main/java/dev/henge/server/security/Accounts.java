@@ -96,7 +96,7 @@ public final class Accounts {
   }
 
   /** Returns null if the header is nobody's. */
-  @Nullable Caller find(String authorization) {
+  public @Nullable Caller find(String authorization) {
     return callers.get(digest(authorization));
   }
 

@@ -38,7 +38,7 @@ public final class Guard {
   public void protect(JavalinConfig config, int port) {
     Tls.listen(config.jetty, settings, host, port);
     config.routes.before(this::identify);
-    config.routes.beforeMatched(Guard::authorize);
+    config.routes.beforeMatched(request -> authorize(request, request.routeRoles()));
     // The thread goes back to a pool, whose other tasks must not run as this caller.
     config.routes.after(request -> Caller.STRANGER.takeThread());
   }
@@ -56,9 +56,13 @@ public final class Guard {
     }
   }
 
-  private static void authorize(Context request) {
+  /** For a route that is open to anyone, and finds out by itself that it needs credentials. */
+  public static void require(Context request, Access access) {
+    authorize(request, Set.of(access));
+  }
+
+  private static void authorize(Context request, Set<RouteRole> openTo) {
     Caller caller = Caller.current();
-    Set<RouteRole> openTo = request.routeRoles();
     if (caller.isAdmin() || openTo.stream().anyMatch(caller::has)) {
       if (openTo.contains(Access.READER_OF_NAME)) {
         caller.requireRead(request.pathParam("name"));

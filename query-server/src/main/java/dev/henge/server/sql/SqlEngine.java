@@ -3,6 +3,7 @@ package dev.henge.server.sql;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.engine.DataSources;
+import dev.henge.engine.QueryBudget;
 import dev.henge.engine.QueryEngine;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
@@ -20,7 +21,7 @@ import dev.henge.server.sql.text.StatementText;
 import dev.henge.server.sql.translate.NativeQuery;
 import dev.henge.time.Deadline;
 import java.time.Duration;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -68,43 +69,58 @@ public final class SqlEngine implements AutoCloseable {
     return execute(WARM_UP, List.of(), SqlSettings.DEFAULTS, Deadline.after(Duration.ofMinutes(1)));
   }
 
+  /** For results that are known to be small, since no budget holds them. */
   public SqlResult execute(String sql, List<Constant> parameters, SqlSettings settings) {
     return admit(settings, deadline -> execute(sql, parameters, settings, deadline));
   }
 
   /** The statement is cancelled when {@code abandoned} completes. */
-  public SqlResult executeUntil(
+  public <T extends ResultSink> T executeUntil(
       CompletionStage<Void> abandoned,
       String sql,
       List<Constant> parameters,
-      SqlSettings settings) {
+      SqlSettings settings,
+      T sink) {
     JsonField context = JsonField.root(settings.context());
     return admission.run(
         QueryId.of(QueryId.Kind.SQL, context),
         () -> sql,
         context,
         abandoned,
-        deadline -> execute(sql, parameters, settings, deadline));
+        deadline -> execute(sql, parameters, settings, deadline, sink));
   }
 
-  /** For a statement that has been admitted already. */
-  public SqlResult execute(
+  private SqlResult execute(
       String sql, List<Constant> parameters, SqlSettings settings, Deadline deadline) {
+    return execute(
+        sql, parameters, settings, deadline, new SqlResult(new ArrayList<>(), new ArrayList<>()));
+  }
+
+  /** For a statement that has been admitted already. Returns the sink. */
+  public <T extends ResultSink> T execute(
+      String sql, List<Constant> parameters, SqlSettings settings, Deadline deadline, T sink) {
     StatementText statement = new StatementText(sql);
     Schemas tables = schemas.apply(deadline);
     PlanCache.Prepared prepared = plans.prepare(statement, parameters, tables, deadline);
     Plan plan = limited(prepared.plan(), settings.outerLimit());
-    Execution.Resources resources =
-        new Execution.Resources(
-            engine,
-            snapshots.get().under(JsonField.root(settings.context())),
-            tables,
-            settings.zone(),
-            settings.maxSubqueryRows(),
-            deadline);
-    return statement.isExplain()
-        ? explanation(plan, Execution.explain(plan, prepared.values(), resources))
-        : new SqlResult(plan.columns(), Execution.run(plan, prepared.values(), resources));
+    try (QueryBudget budget = engine.budget(deadline)) {
+      Execution.Resources resources =
+          new Execution.Resources(
+              engine,
+              snapshots.get().under(JsonField.root(settings.context())),
+              tables,
+              settings.zone(),
+              settings.maxSubqueryRows(),
+              budget);
+      if (statement.isExplain()) {
+        sink.start(EXPLAIN_COLUMNS);
+        sink.add(explanation(plan, Execution.explain(plan, prepared.values(), resources)));
+      } else {
+        sink.start(plan.columns());
+        Execution.run(plan, prepared.values(), resources, sink::add);
+      }
+      return sink;
+    }
   }
 
   /** Validates a statement without running it, and returns the columns of its result. */
@@ -135,7 +151,7 @@ public final class SqlEngine implements AutoCloseable {
         plan.tables());
   }
 
-  private static SqlResult explanation(Plan plan, Execution.Explanation explanation) {
+  private static Object[] explanation(Plan plan, Execution.Explanation explanation) {
     List<NativeQuery> queries = explanation.queries();
     ArrayNode steps = Json.MAPPER.createArrayNode();
     for (NativeQuery query : queries) {
@@ -162,8 +178,7 @@ public final class SqlEngine implements AutoCloseable {
         .filter(table -> table.schema().equals(Schemas.DATASOURCES))
         .forEach(
             table -> resources.addObject().put("name", table.name()).put("type", "DATASOURCE"));
-    Object[] row = {steps.toString(), resources.toString(), "{\"statementType\":\"SELECT\"}"};
-    return new SqlResult(EXPLAIN_COLUMNS, Collections.singletonList(row));
+    return new Object[] {steps.toString(), resources.toString(), "{\"statementType\":\"SELECT\"}"};
   }
 
   @Override

@@ -21,7 +21,7 @@ public record SqlSettings(
 
   private static final int DEFAULT_SUBQUERY_ROWS = 100_000;
 
-  /** Intermediate rows are objects on the heap, outside the engine's memory budget. */
+  /** Intermediate rows are objects on the heap, which are slow to work on. */
   private static final int MAX_SUBQUERY_ROWS = 1_000_000;
 
   public static final SqlSettings DEFAULTS = parse(JsonField.root(Json.MAPPER.createObjectNode()));

@@ -5,18 +5,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Bytes;
-import dev.henge.server.api.Feature;
 import dev.henge.server.api.HttpDefaults;
 import dev.henge.server.security.Access;
 import dev.henge.server.security.Guard;
 import dev.henge.settings.Settings;
 import io.javalin.Javalin;
-import io.javalin.http.Context;
+import io.javalin.http.Handler;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.function.Function;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.LocalConnector;
@@ -40,7 +38,7 @@ final class InnerListener implements AutoCloseable {
   private final Javalin http;
   private final LocalConnector.LocalEndPoint connection;
 
-  InnerListener(Function<Context, byte[]> answer) {
+  InnerListener(Handler answer) {
     http =
         Javalin.start(
             config -> {
@@ -49,10 +47,7 @@ final class InnerListener implements AutoCloseable {
                   (server, limits) ->
                       new LocalConnector(server, new HttpConnectionFactory(limits)));
               new Guard(Settings.NONE, InetAddress.getLoopbackAddress()).protect(config, 0);
-              config.routes.post(
-                  PATH,
-                  request -> request.contentType(Feature.JSON).result(answer.apply(request)),
-                  Access.READER);
+              config.routes.post(PATH, answer, Access.READER);
             });
     Connector only = Iterables.getOnlyElement(List.of(http.jettyServer().server().getConnectors()));
     connection = ((LocalConnector) requireNonNull(only)).connect();

@@ -11,7 +11,9 @@ import dev.henge.json.Json;
 import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookups;
 import dev.henge.server.admission.Admission;
+import dev.henge.server.admission.ReplyBuffers;
 import dev.henge.server.api.NativeQueries;
+import dev.henge.settings.Settings;
 import dev.henge.spec.DataSchema;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,7 +35,11 @@ final class Rehearsal implements AutoCloseable {
         SampleRows.make(DataSchema.parse(JsonField.root(resource("schema.json"))), scratch);
     NativeQueries answers =
         new NativeQueries(
-            new Admission(), engine, deadline -> Lookups.NONE, (name, slice, deadline) -> rows);
+            new Admission(),
+            engine,
+            deadline -> Lookups.NONE,
+            (name, slice, deadline) -> rows,
+            new ReplyBuffers(scratch, Settings.NONE));
     List<List<JsonNode>> choices =
         resource("choices.json").valueStream().map(list -> list.valueStream().toList()).toList();
     queries = Lists.cartesianProduct(choices).stream().map(Rehearsal::joined).toList();

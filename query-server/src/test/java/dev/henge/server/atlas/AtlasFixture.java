@@ -99,7 +99,7 @@ final class AtlasFixture implements AutoCloseable {
                     (name, intervals, unused) -> views.get(name),
                     name -> lag,
                     nowMillis,
-                    deadline));
+                    engine.budget(deadline)));
     http = Javalin.create(config -> api.route(config.routes)).start("127.0.0.1", 0);
   }
 

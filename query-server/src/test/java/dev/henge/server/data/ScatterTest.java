@@ -261,6 +261,6 @@ class ScatterTest {
     rows.add(new Object[] {"steady", 10L});
     IntStream.range(1, ROWS)
         .forEach(row -> rows.add(new Object[] {segment.file() + "/" + row, 11L}));
-    return new Rows(List.of("key", "value"), rows).toTable();
+    return new Rows(List.of("key", "value"), rows).toTable(bytes -> {});
   }
 }

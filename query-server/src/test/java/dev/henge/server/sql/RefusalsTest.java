@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -57,7 +58,8 @@ class RefusalsTest {
                         CompletableFuture.completedFuture(null),
                         "SELECT SUM(ms) FROM plays",
                         List.of(),
-                        SqlSettings.DEFAULTS))
+                        SqlSettings.DEFAULTS,
+                        new SqlResult(new ArrayList<>(), new ArrayList<>())))
         .hasMessageContaining("Cancelled");
   }
 

@@ -18,12 +18,19 @@ import dev.henge.lookup.Lookups;
 import dev.henge.rollup.RollupTable;
 import dev.henge.server.ErrorReplies;
 import dev.henge.server.admission.Admission;
+import dev.henge.server.admission.ReplyBuffers;
+import dev.henge.server.security.Accounts;
+import dev.henge.server.security.Guard;
 import dev.henge.server.sql.http.SqlApi;
+import dev.henge.server.sql.jdbc.JdbcApi;
 import dev.henge.server.sql.schema.Schemas;
+import dev.henge.settings.Settings;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.SupervisorSpec;
 import dev.henge.time.Timestamps;
 import io.javalin.Javalin;
+import java.net.InetAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +81,8 @@ public final class SqlFixture implements AutoCloseable {
           admission,
           deadline -> new Schemas(catalog.get(), lookups, null),
           () -> (name, intervals, deadline) -> views.get(name));
+  private final ReplyBuffers replies =
+      new ReplyBuffers(Path.of(System.getProperty("java.io.tmpdir")), Settings.NONE);
   private Javalin http;
 
   public SqlFixture() {
@@ -116,12 +125,19 @@ public final class SqlFixture implements AutoCloseable {
 
   /** Starts an HTTP server on first use. */
   public String url() {
+    return url(Settings.NONE);
+  }
+
+  /** The same with settings, such as users, which only the first use can give. */
+  public String url(Settings settings) {
     if (http == null) {
       http =
           Javalin.create(
                   config -> {
                     ErrorReplies.route(config.routes);
-                    new SqlApi(engine, admission).route(config.routes);
+                    new Guard(settings, InetAddress.getLoopbackAddress()).protect(config, 0);
+                    new SqlApi(engine, admission, replies).route(config.routes);
+                    new JdbcApi(engine, replies, new Accounts(settings), null).route(config.routes);
                   })
               .start("127.0.0.1", 0);
     }

@@ -5,7 +5,9 @@ import dev.henge.aggregator.Fold;
 import dev.henge.catalog.Datasource;
 import dev.henge.column.Table;
 import dev.henge.engine.DataSources;
+import dev.henge.engine.QueryBudget;
 import dev.henge.engine.QueryEngine;
+import dev.henge.engine.Rows;
 import dev.henge.filter.DimensionSpec;
 import dev.henge.filter.Filter;
 import dev.henge.predicate.OneOf;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param sources must give one view of a datasource however often it is asked
  * @param lag how long the oldest unread record of a datasource's topic may have waited
  * @param nowMillis the time up to which events are taken to have arrived
+ * @param budget pays for the request's queries, lines and reply, until this is closed
  */
 public record Database(
     Collection<Datasource> datasources,
@@ -36,7 +40,8 @@ public record Database(
     DataSources sources,
     Function<String, Duration> lag,
     long nowMillis,
-    Deadline deadline) {
+    QueryBudget budget)
+    implements AutoCloseable {
   /** How long an event may take to arrive. Until then, its step is not finished. */
   public static final Duration SETTLING = Duration.ofSeconds(5);
 
@@ -45,6 +50,15 @@ public record Database(
   /** A metric, and those of its rows that a query is about. */
   record Match(Metric metric, Filter rows) {}
 
+  Deadline deadline() {
+    return budget.deadline();
+  }
+
+  @Override
+  public void close() {
+    budget.close();
+  }
+
   List<Metric> metrics() {
     return datasources.stream().flatMap(datasource -> Metric.allOf(datasource).stream()).toList();
   }
@@ -52,7 +66,7 @@ public record Database(
   List<Match> matches(List<Metric> metrics, TagQuery query) {
     List<Match> matches = new ArrayList<>();
     for (Metric metric : metrics) {
-      deadline.check("matching metrics");
+      deadline().check("matching metrics");
       Filter rows = metric.rowsMatching(query);
       if (!rows.equals(Filter.FALSE)) {
         matches.add(new Match(metric, rows));
@@ -63,18 +77,32 @@ public record Database(
 
   /** Just after the time of the newest row. */
   long endOf(String datasource) {
-    return sources.view(datasource, DataSources.Slice.of(List.of()), deadline).span().end();
+    return sources.view(datasource, DataSources.Slice.of(List.of()), deadline()).span().end();
   }
 
   List<Table> tables(Match match, Interval interval) {
     DataSources.Slice slice = new DataSources.Slice(List.of(interval), match.rows, Set.of());
-    return sources.view(match.metric.datasource(), slice, deadline).tables().stream()
+    return sources.view(match.metric.datasource(), slice, deadline()).tables().stream()
         .filter(table -> table.span().overlaps(interval))
         .toList();
   }
 
+  void forEachRow(Query query, Consumer<@Nullable Object[]> action) {
+    try (QueryBudget step = budget.part()) {
+      engine.rowsInAnyOrder(query, sources, step).values().forEach(action);
+    }
+  }
+
+  /** For results of few rows, which stay on the request's budget. */
   List<@Nullable Object[]> rows(Query query) {
-    return engine.rowsInAnyOrder(query, sources, deadline).values();
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    forEachRow(
+        query,
+        row -> {
+          budget.spend(Rows.heapBytes(row));
+          rows.add(row);
+        });
+    return rows;
   }
 
   static Filter hasValue(String column) {

@@ -1,5 +1,6 @@
 package dev.henge.server.atlas.data;
 
+import dev.henge.engine.QueryBudget;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.server.atlas.language.Complexity;
@@ -8,7 +9,6 @@ import dev.henge.server.atlas.language.TagQuery;
 import dev.henge.server.atlas.series.Arithmetic;
 import dev.henge.server.atlas.series.Grid;
 import dev.henge.server.atlas.series.Line;
-import dev.henge.time.Deadline;
 import dev.henge.time.Interval;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,7 +26,7 @@ public final class Evaluator {
   private static final int MAX_WORKED_POINTS = 20_000_000;
   private static final int MAX_WORKED_LINES = 200_000;
 
-  private final Deadline deadline;
+  private final QueryBudget budget;
   private final Fetcher fetcher;
   private final Grid grid;
   private long workedLines;
@@ -34,7 +34,7 @@ public final class Evaluator {
   /** {@code gridFor} is given a step that suits all of the metrics that the formulas read. */
   public Evaluator(
       Database database, List<Formula> formulas, Interval range, LongFunction<Grid> gridFor) {
-    deadline = database.deadline();
+    budget = database.budget();
     fetcher = new Fetcher(database);
     List<Formula.Fetch> fetches = formulas.stream().flatMap(Formula::fetches).distinct().toList();
     grid = gridFor.apply(fetcher.commonStep(fetches, range));
@@ -49,12 +49,13 @@ public final class Evaluator {
   }
 
   public List<Line> lines(Formula formula) {
-    deadline.check("computing lines");
+    budget.deadline().check("computing lines");
     List<Line> lines = compute(formula);
     workedLines += lines.size();
     Complexity.limit(workedLines, MAX_WORKED_LINES, "lines over all of its operators");
     Complexity.limit(
         workedLines * grid.points(), MAX_WORKED_POINTS, "points over all of its operators");
+    budget.spend((long) Double.BYTES * lines.size() * grid.points());
     return lines;
   }
 

@@ -3,6 +3,7 @@ package dev.henge.server.atlas.data;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.henge.engine.Rows;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.query.Query;
@@ -129,22 +130,24 @@ final class Fetcher {
     double divisor = scan.divisor();
     Aggregate combining = fetch.aggregate() == Aggregate.COUNT ? Aggregate.SUM : fetch.aggregate();
     for (Query query : scan.queries(finished)) {
-      for (@Nullable Object[] row : database.rows(query)) {
-        List<String> group = group(row, fetch.groups(), metric);
-        int point =
-            (int) (((Long) requireNonNull(row[0]) - grid.startMillis()) / grid.stepMillis());
-        for (int i = 0; group != null && i < width; i++) {
-          if (row[row.length - width + i] instanceof Number value) {
-            double[] values = linesOf(group, groups, width, grid)[i];
-            if (!fetch.percentiles().isEmpty() && !Double.isNaN(values[point])) {
-              throw new HengeException(
-                  ErrorCode.INVALID_INPUT,
-                  ":percentiles cannot mix metrics in one line. Choose one, or group by name and nf.datasource.");
+      database.forEachRow(
+          query,
+          row -> {
+            List<String> group = group(row, fetch.groups(), metric);
+            int point =
+                (int) (((Long) requireNonNull(row[0]) - grid.startMillis()) / grid.stepMillis());
+            for (int i = 0; group != null && i < width; i++) {
+              if (row[row.length - width + i] instanceof Number value) {
+                double[] values = linesOf(group, groups, width, grid)[i];
+                if (!fetch.percentiles().isEmpty() && !Double.isNaN(values[point])) {
+                  throw new HengeException(
+                      ErrorCode.INVALID_INPUT,
+                      ":percentiles cannot mix metrics in one line. Choose one, or group by name and nf.datasource.");
+                }
+                values[point] = combining.fold(values[point], value.doubleValue() / divisor);
+              }
             }
-            values[point] = combining.fold(values[point], value.doubleValue() / divisor);
-          }
-        }
-      }
+          });
     }
   }
 
@@ -184,13 +187,14 @@ final class Fetcher {
     return group;
   }
 
-  private static double[][] linesOf(
+  private double[][] linesOf(
       List<String> group, Map<List<String>, double[][]> groups, int width, Grid grid) {
     double[][] lines = groups.get(group);
     if (lines == null) {
       long count = (groups.size() + 1L) * width;
       Complexity.limit(count, MAX_LINES, "lines from one query");
       Complexity.limit(count * grid.points(), MAX_POINTS, "points from one query");
+      database.budget().spend((long) Double.BYTES * width * grid.points() + Rows.heapBytes(group));
       lines = new double[width][];
       Arrays.setAll(lines, unused -> Line.flat(Double.NaN, grid.points()));
       groups.put(group, lines);

@@ -13,21 +13,20 @@ import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.json.Json;
-import dev.henge.server.sql.SqlResult;
-import dev.henge.server.sql.plan.Refusals;
+import dev.henge.server.sql.ResultSink;
 import dev.henge.server.sql.plan.SqlType;
 import dev.henge.server.sql.plan.Term.Column;
 import dev.henge.time.Timestamps;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a result in the format that its request asked for. */
-final class ResultWriter {
-  private static final int MAX_REPLY_BYTES = 256 << 20;
+final class ResultWriter implements ResultSink {
 
   private static final JsonFactory JSON =
       new JsonFactoryBuilder()
@@ -56,46 +55,67 @@ final class ResultWriter {
   }
 
   private final SqlRequest request;
-  private final SqlResult result;
-  private final SerializedString[] names;
+  private final OutputStream reply;
+  private final JsonGenerator json;
+  private final StringBuilder line = new StringBuilder();
+  private List<Column> columns = List.of();
+  private SerializedString[] names = new SerializedString[0];
 
   /** Neighbouring rows mostly share their time, which is slow to print. */
   private long lastMillis;
 
   private String lastTime = "";
 
-  ResultWriter(SqlRequest request, SqlResult result) {
+  ResultWriter(SqlRequest request, OutputStream reply) throws IOException {
     this.request = request;
-    this.result = result;
+    this.reply = reply;
+    json = JSON.createGenerator(reply);
+    if (isInArray()) {
+      json.writeStartArray();
+    }
+  }
+
+  private boolean isInArray() {
+    return request.format() != ResultFormat.CSV && request.format().isOneDocument();
+  }
+
+  @Override
+  public void start(List<Column> ofResult) {
+    columns = ofResult;
     names =
-        result.columns().stream()
+        columns.stream()
             .map(column -> new SerializedString(column.name()))
             .toArray(SerializedString[]::new);
+    (request.format().hasObjects() ? objectHeader() : headers()).forEach(this::write);
   }
 
-  byte[] toBytes() throws IOException {
-    ByteArrayOutputStream reply = new ByteArrayOutputStream();
-    if (request.format() == ResultFormat.CSV) {
-      writeCsv(reply);
-    } else {
-      writeJson(reply);
-    }
-    reply.write('\n');
-    return reply.toByteArray();
+  @Override
+  public void add(@Nullable Object[] row) {
+    write(shown(row));
   }
 
-  private void writeCsv(ByteArrayOutputStream reply) {
-    StringBuilder line = new StringBuilder();
-    for (@Nullable Object[] header : headers()) {
-      writeLine(header, line, reply);
+  /** Ends the reply with an empty line, by which Druid's clients know that it is whole. */
+  void finish() throws IOException {
+    if (isInArray()) {
+      json.writeEndArray();
     }
-    for (@Nullable Object[] row : result.rows()) {
-      writeLine(shown(row), line, reply);
+    json.writeRaw('\n');
+    json.close();
+  }
+
+  private void write(@Nullable Object[] row) {
+    try {
+      if (request.format() == ResultFormat.CSV) {
+        writeLine(row);
+      } else {
+        writeRow(row);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
-  private static void writeLine(
-      @Nullable Object[] row, StringBuilder line, ByteArrayOutputStream reply) {
+  private void writeLine(@Nullable Object[] row) throws IOException {
     line.setLength(0);
     for (int i = 0; i < row.length; i++) {
       Object value = row[i];
@@ -112,39 +132,21 @@ final class ResultWriter {
                 value instanceof List ? new String(Json.toBytes(value), UTF_8) : value.toString()));
       }
     }
-    reply.writeBytes(line.append('\n').toString().getBytes(UTF_8));
-    checkSize(reply);
+    reply.write(line.append('\n').toString().getBytes(UTF_8));
   }
 
+  /** Without quotes, a reader would take empty text for null, and would trim other text. */
   private static String csvField(String text) {
-    for (int i = 0; i < text.length(); i++) {
+    boolean needsQuotes =
+        text.isEmpty() || text.charAt(0) <= ' ' || text.charAt(text.length() - 1) <= ' ';
+    for (int i = 0; i < text.length() && !needsQuotes; i++) {
       char next = text.charAt(i);
-      if (next == '"' || next == ',' || next == '\r' || next == '\n') {
-        return '"' + text.replace("\"", "\"\"") + '"';
-      }
+      needsQuotes = next == '"' || next == ',' || next == '\r' || next == '\n';
     }
-    return text;
+    return needsQuotes ? '"' + text.replace("\"", "\"\"") + '"' : text;
   }
 
-  private void writeJson(ByteArrayOutputStream reply) throws IOException {
-    try (JsonGenerator json = JSON.createGenerator(reply)) {
-      if (request.format().isOneDocument()) {
-        json.writeStartArray();
-      }
-      for (@Nullable Object[] header : request.format().hasObjects() ? objectHeader() : headers()) {
-        writeRow(header, json);
-      }
-      for (@Nullable Object[] row : result.rows()) {
-        writeRow(shown(row), json);
-        checkSize(reply);
-      }
-      if (request.format().isOneDocument()) {
-        json.writeEndArray();
-      }
-    }
-  }
-
-  private void writeRow(@Nullable Object[] row, JsonGenerator json) throws IOException {
+  private void writeRow(@Nullable Object[] row) throws IOException {
     if (request.format().hasObjects()) {
       json.writeStartObject();
       for (int i = 0; i < row.length; i++) {
@@ -188,20 +190,20 @@ final class ResultWriter {
   private List<@Nullable Object[]> headers() {
     List<@Nullable Object[]> headers = new ArrayList<>();
     if (request.hasNames()) {
-      headers.add(result.columns().stream().map(Column::name).toArray());
+      headers.add(columns.stream().map(Column::name).toArray());
     }
     if (request.hasNativeTypes()) {
-      headers.add(result.columns().stream().map(column -> column.type().nativeName()).toArray());
+      headers.add(columns.stream().map(column -> column.type().nativeName()).toArray());
     }
     if (request.hasSqlTypes()) {
-      headers.add(result.columns().stream().map(column -> column.type().sqlName()).toArray());
+      headers.add(columns.stream().map(column -> column.type().sqlName()).toArray());
     }
     return headers;
   }
 
   private List<@Nullable Object[]> objectHeader() {
     return request.hasNames()
-        ? Collections.singletonList(result.columns().stream().map(this::types).toArray())
+        ? Collections.singletonList(columns.stream().map(this::types).toArray())
         : List.of();
   }
 
@@ -219,7 +221,7 @@ final class ResultWriter {
   private @Nullable Object[] shown(@Nullable Object[] row) {
     @Nullable Object[] shown = row.clone();
     for (int i = 0; i < row.length; i++) {
-      SqlType type = result.columns().get(i).type();
+      SqlType type = columns.get(i).type();
       if (row[i] instanceof Long number) {
         shown[i] = type.isTime() ? time(number) : type == SqlType.BOOLEAN ? number != 0 : number;
       } else if (row[i] instanceof String text) {
@@ -239,13 +241,5 @@ final class ResultWriter {
       lastTime = Timestamps.format(millis, request.settings().zone());
     }
     return lastTime;
-  }
-
-  private static void checkSize(ByteArrayOutputStream reply) {
-    if (reply.size() > MAX_REPLY_BYTES) {
-      throw Refusals.limit(
-          "The reply is larger than the limit of %d MiB. Add a LIMIT."
-              .formatted(MAX_REPLY_BYTES >> 20));
-    }
   }
 }

@@ -3,6 +3,7 @@ package dev.henge.server.sql.jdbc;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
+import dev.henge.server.admission.ReplyBuffers;
 import dev.henge.server.sql.SqlEngine;
 import dev.henge.server.sql.SqlResult;
 import dev.henge.server.sql.SqlSettings;
@@ -13,7 +14,6 @@ import dev.henge.server.sql.plan.Term.Constant;
 import dev.henge.server.sql.schema.Schemas;
 import dev.henge.server.sql.text.SqlTextException;
 import dev.henge.server.sql.text.StatementText;
-import java.time.InstantSource;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -29,22 +29,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Answers the calls of Avatica's remote driver. A connection's properties are its query context.
  */
-public final class JdbcService extends MetaImpl {
-  private static final int MAX_FRAME_ROWS = 5_000;
-
-  /** The driver asks for 100 rows unless told otherwise, which would take many round trips. */
-  private static final int MIN_FRAME_ROWS = 1_000;
-
+final class JdbcService extends MetaImpl {
   private static final Set<String> CREDENTIALS =
       Set.of("user", "password", "avatica_user", "avatica_password");
 
   private final SqlEngine engine;
   private final JdbcConnections connections;
+  private final ReplyBuffers replies;
 
-  public JdbcService(SqlEngine engine, InstantSource clock) {
+  JdbcService(SqlEngine engine, JdbcConnections connections, ReplyBuffers replies) {
     super(null);
     this.engine = engine;
-    this.connections = new JdbcConnections(clock);
+    this.connections = connections;
+    this.replies = replies;
   }
 
   @Override
@@ -138,7 +135,7 @@ public final class JdbcService extends MetaImpl {
   @Deprecated
   public ExecuteResult execute(StatementHandle handle, List<TypedValue> values, long maxRows)
       throws NoSuchStatementException {
-    return execute(handle, values, MAX_FRAME_ROWS);
+    return execute(handle, values, JdbcResult.MAX_FRAME_ROWS);
   }
 
   @Override
@@ -146,17 +143,21 @@ public final class JdbcService extends MetaImpl {
   public ExecuteResult prepareAndExecute(
       StatementHandle handle, String sql, long maxRows, PrepareCallback callback)
       throws NoSuchStatementException {
-    return prepareAndExecute(handle, sql, maxRows, MAX_FRAME_ROWS, callback);
+    return prepareAndExecute(handle, sql, maxRows, JdbcResult.MAX_FRAME_ROWS, callback);
   }
 
   @Override
   public Frame fetch(StatementHandle handle, long offset, int rows)
       throws NoSuchStatementException, MissingResultsException {
-    SqlResult result = connections.statement(handle).result();
-    if (result == null) {
+    JdbcResult result = connections.statement(handle).result();
+    Frame frame = result == null ? null : result.frame(offset);
+    if (frame == null) {
       throw new MissingResultsException(handle);
     }
-    return frame(handle, result, offset, rows);
+    if (frame.done) {
+      connections.dropResult(handle);
+    }
+    return frame;
   }
 
   /** Running a statement again could give other rows, and the client would get a mix of both. */
@@ -239,7 +240,12 @@ public final class JdbcService extends MetaImpl {
         statement.id,
         true,
         JdbcValues.signature(query.sql(), result.columns(), 0),
-        Frame.create(0, true, rows(result, 0, result.rows().size(), settings)));
+        Frame.create(
+            0,
+            true,
+            result.rows().stream()
+                .<Object>map(row -> JdbcValues.row(row, result.columns(), settings.zone()))
+                .toList()));
   }
 
   private MetaResultSet run(
@@ -249,34 +255,30 @@ public final class JdbcService extends MetaImpl {
       long maxRows,
       int firstFrameRows) {
     SqlSettings settings = connections.settings(handle.connectionId);
-    SqlResult result =
-        engine.executeUntil(
-            connections.startRun(handle),
-            sql,
-            parameters,
-            maxRows > 0 ? settings.limitedTo(maxRows) : settings);
-    return MetaResultSet.create(
-        handle.connectionId,
-        handle.id,
-        false,
-        JdbcValues.signature(sql, result.columns(), parameters.size()),
-        frame(handle, result, 0, firstFrameRows));
-  }
-
-  private Frame frame(StatementHandle handle, SqlResult result, long offset, int wanted) {
-    int start = (int) Math.max(0, Math.min(offset, result.rows().size()));
-    // A client that has read this far is likely to read as far again.
-    int rows = Math.min(MAX_FRAME_ROWS, Math.max(MIN_FRAME_ROWS, Math.max(wanted, start)));
-    int end = Math.min(result.rows().size(), start + rows);
-    boolean isLast = end == result.rows().size();
-    connections.setResult(handle, isLast ? null : result);
-    return Frame.create(
-        offset, isLast, rows(result, start, end, connections.settings(handle.connectionId)));
-  }
-
-  private static List<Object> rows(SqlResult result, int start, int end, SqlSettings settings) {
-    return result.rows().subList(start, end).stream()
-        .<Object>map(row -> JdbcValues.row(row, result.columns(), settings.zone()))
-        .toList();
+    JdbcResult result = new JdbcResult(replies.open(), settings.zone(), firstFrameRows);
+    boolean isKept = false;
+    try {
+      connections.dropResult(handle);
+      Frame first =
+          engine
+              .executeUntil(
+                  connections.startRun(handle),
+                  sql,
+                  parameters,
+                  maxRows > 0 ? settings.limitedTo(maxRows) : settings,
+                  result)
+              .finish();
+      isKept = !first.done && connections.keepResult(handle, result);
+      return MetaResultSet.create(
+          handle.connectionId,
+          handle.id,
+          false,
+          JdbcValues.signature(sql, result.columns(), parameters.size()),
+          first);
+    } finally {
+      if (!isKept) {
+        result.close();
+      }
+    }
   }
 }

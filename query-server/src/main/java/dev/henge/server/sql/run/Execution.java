@@ -1,10 +1,12 @@
 package dev.henge.server.sql.run;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.column.Batch;
 import dev.henge.column.StringColumn;
 import dev.henge.column.Table;
 import dev.henge.engine.DataSources;
 import dev.henge.engine.DataView;
+import dev.henge.engine.QueryBudget;
 import dev.henge.engine.QueryEngine;
 import dev.henge.engine.Reads;
 import dev.henge.engine.Rows;
@@ -25,13 +27,13 @@ import dev.henge.server.sql.schema.Schemas;
 import dev.henge.server.sql.translate.Draft;
 import dev.henge.server.sql.translate.NativeQuery;
 import dev.henge.server.sql.translate.Origin;
-import dev.henge.time.Deadline;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.joda.time.DateTimeZone;
 import org.jspecify.annotations.Nullable;
@@ -44,11 +46,18 @@ public final class Execution {
   /** All intermediate results together may hold this many times the limit for one. */
   private static final int RESULTS_IN_TOTAL = 10;
 
+  /** The budget is shared by threads and reads the clock, so it is not asked for each row. */
+  private static final int SPEND_EVERY_BYTES = 1 << 16;
+
+  /** An entry of a hash map, with its key. */
+  static final int ENTRY_BYTES = 128;
+
   /**
    * What a statement runs with.
    *
    * @param sources must give one view of a datasource however often it is asked
    * @param maxRows the most rows in an intermediate result
+   * @param budget pays for the statement's queries, and for all rows that it holds
    */
   public record Resources(
       QueryEngine engine,
@@ -56,7 +65,7 @@ public final class Execution {
       Schemas schemas,
       DateTimeZone zone,
       int maxRows,
-      Deadline deadline) {}
+      QueryBudget budget) {}
 
   private final Resources resources;
   private final Environment environment;
@@ -64,6 +73,7 @@ public final class Execution {
   private final Map<String, Lookup> ownLookups = new HashMap<>();
   private final @Nullable List<NativeQuery> explained;
   private long heldRows;
+  private long unspentBytes;
 
   private Execution(Resources resources, @Nullable List<NativeQuery> explained) {
     this.resources = resources;
@@ -87,12 +97,12 @@ public final class Execution {
             });
   }
 
-  /** Returns the plan's rows, each value in the Java form of its column's type. */
-  public static List<@Nullable Object[]> run(
-      Plan plan, List<Constant> values, Resources resources) {
+  /** Gives {@code sink} the plan's rows, each value in the Java form of its column's type. */
+  public static void run(
+      Plan plan, List<Constant> values, Resources resources, Consumer<@Nullable Object[]> sink) {
     Execution execution = new Execution(resources, null);
-    return execution.fetch(
-        execution.draft(plan, values), plan.columns().stream().map(Column::type).toList());
+    execution.fetch(
+        execution.draft(plan, values), plan.columns().stream().map(Column::type).toList(), sink);
   }
 
   /** Returns the native queries that a run would send, in order, without sending any. */
@@ -102,7 +112,9 @@ public final class Execution {
     queries.add(NativeQuery.of(execution.draft(plan, values)));
     Query first = QueryParser.parse(queries.get(0).json(), execution.environment.lookups());
     return new Explanation(
-        queries, resources.engine.explain(first, execution::view, resources.deadline));
+        queries,
+        resources.engine.explain(
+            first, execution.sources(resources.budget), resources.budget.deadline()));
   }
 
   /** What the first query reads is known. What later ones read depends on its result. */
@@ -128,7 +140,16 @@ public final class Execution {
   }
 
   void checkDeadline(String activity) {
-    resources.deadline.check(activity);
+    resources.budget.deadline().check(activity);
+  }
+
+  /** Pays for memory that the statement keeps until it ends. */
+  void retain(long bytes) {
+    unspentBytes += bytes;
+    if (unspentBytes >= SPEND_EVERY_BYTES) {
+      resources.budget.spend(unspentBytes);
+      unspentBytes = 0;
+    }
   }
 
   void checkSize(long rows) {
@@ -146,15 +167,19 @@ public final class Execution {
       throw Refusals.unsupported(
           "a sketch as an intermediate result of a join, a window, a union, grouping sets or a mix with DISTINCT; use APPROX_COUNT_DISTINCT or APPROX_QUANTILE_DS there");
     }
-    List<@Nullable Object[]> rows =
-        fetch(
-            draft.page(0, resources.maxRows + 1L),
-            draft.outputs().stream().map(Term::type).toList());
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    fetch(
+        draft.page(0, resources.maxRows + 1L),
+        draft.outputs().stream().map(Term::type).toList(),
+        row -> {
+          retain(Rows.heapBytes(row));
+          rows.add(row);
+        });
     checkSize(rows.size());
     return rows;
   }
 
-  /** Makes rows something that further native queries can read. */
+  /** Makes rows, which have been paid for, something that further native queries can read. */
   Draft hold(List<SqlType> types, List<@Nullable Object[]> rows) {
     heldRows += rows.size();
     if (heldRows > (long) RESULTS_IN_TOTAL * resources.maxRows) {
@@ -162,11 +187,16 @@ public final class Execution {
           "The intermediate results together have more than %d times maxSubqueryRows, the limit of %d rows."
               .formatted(RESULTS_IN_TOTAL, resources.maxRows));
     }
-    return table(types, rows);
+    return name(types, rows);
   }
 
-  /** Like {@link #hold}, for rows that are no query's result and so count towards no limit. */
+  /** Like {@link #hold}, for rows that are no query's result and so count only as memory. */
   Draft table(List<SqlType> types, List<@Nullable Object[]> rows) {
+    rows.forEach(row -> retain(Rows.heapBytes(row)));
+    return name(types, rows);
+  }
+
+  private Draft name(List<SqlType> types, List<@Nullable Object[]> rows) {
     List<Column> columns =
         IntStream.range(0, types.size()).mapToObj(i -> new Column("c" + i, types.get(i))).toList();
     Origin.Held origin = new Origin.Held(TEMPORARY + held.size(), columns, rows);
@@ -177,6 +207,7 @@ public final class Execution {
   /** Returns the name under which this statement's queries find the lookup. */
   String register(Map<String, String> entries) {
     String name = TEMPORARY + "lookup/" + ownLookups.size();
+    retain((long) ENTRY_BYTES * entries.size());
     ownLookups.put(name, Lookup.of(entries));
     return name;
   }
@@ -199,7 +230,7 @@ public final class Execution {
     }
     DataSources.Slice slice = slice(draft);
     return datasources.names().stream()
-        .map(name -> view(name, slice, resources.deadline))
+        .map(name -> resources.sources.view(name, slice, resources.budget.deadline()))
         // What other servers hold is not worth loading to find out.
         .anyMatch(
             data ->
@@ -223,22 +254,23 @@ public final class Execution {
     return DataSources.Slice.of(QueryParser.parse(query, environment.lookups()).scope());
   }
 
-  private List<@Nullable Object[]> fetch(Draft draft, List<SqlType> types) {
+  private void fetch(Draft draft, List<SqlType> types, Consumer<@Nullable Object[]> sink) {
     if (draft.origin() instanceof Origin.Held origin && needsNoEngine(draft)) {
       List<@Nullable Object[]> page =
           origin.rows().stream().skip(draft.offset()).limit(draft.limit()).toList();
-      return pick(
-          page, origin.columns().stream().map(Column::name).toList(), draft.outputs(), types);
+      Rows rows = new Rows(origin.columns().stream().map(Column::name).toList(), page);
+      pick(rows, draft.outputs(), types, sink);
+      return;
     }
     NativeQuery query = NativeQuery.of(draft);
     if (explained != null) {
       explained.add(query);
-      return List.of();
+      return;
     }
-    Rows result =
-        resources.engine.rows(
-            QueryParser.parse(query.json(), environment.lookups()), this::view, resources.deadline);
-    return pick(result.values(), result.names(), query.outputs(), types);
+    Query parsed = QueryParser.parse(query.json(), environment.lookups());
+    try (QueryBudget step = resources.budget.part()) {
+      pick(resources.engine.rows(parsed, sources(step), step), query.outputs(), types, sink);
+    }
   }
 
   private static boolean needsNoEngine(Draft draft) {
@@ -248,30 +280,36 @@ public final class Execution {
         && draft.outputs().stream().noneMatch(Call.class::isInstance);
   }
 
-  private static List<@Nullable Object[]> pick(
-      List<@Nullable Object[]> rows, List<String> names, List<Term> outputs, List<SqlType> types) {
+  private void pick(
+      Rows rows, List<Term> outputs, List<SqlType> types, Consumer<@Nullable Object[]> sink) {
+    List<String> names = rows.names();
     int[] sources =
         outputs.stream()
             .mapToInt(output -> output instanceof Column column ? names.indexOf(column.name()) : -1)
             .toArray();
-    List<@Nullable Object[]> picked = new ArrayList<>(rows.size());
-    for (@Nullable Object[] row : rows) {
+    int count = 0;
+    for (@Nullable Object[] row : rows.values()) {
+      if (++count % Batch.CAPACITY == 0) {
+        checkDeadline("writing rows");
+      }
       @Nullable Object[] values = new Object[sources.length];
       for (int i = 0; i < values.length; i++) {
         values[i] =
             types.get(i).coerce(sources[i] < 0 ? Terms.valueOf(outputs.get(i)) : row[sources[i]]);
       }
-      picked.add(values);
+      sink.accept(values);
     }
-    return picked;
   }
 
-  private DataView view(String name, DataSources.Slice slice, Deadline deadline) {
-    Origin.Held origin = held.get(name);
-    if (origin == null) {
-      return resources.sources.view(name, slice, deadline);
-    }
-    Rows rows = new Rows(origin.columns().stream().map(Column::name).toList(), origin.rows());
-    return DataView.of(List.of(rows.toTable()));
+  /** The datasources, and the held rows as tables that {@code budget} pays for. */
+  private DataSources sources(QueryBudget budget) {
+    return (name, slice, deadline) -> {
+      Origin.Held origin = held.get(name);
+      if (origin == null) {
+        return resources.sources.view(name, slice, deadline);
+      }
+      Rows rows = new Rows(origin.columns().stream().map(Column::name).toList(), origin.rows());
+      return DataView.of(List.of(rows.toTable(budget::spend)));
+    };
   }
 }

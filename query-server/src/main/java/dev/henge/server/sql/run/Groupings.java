@@ -2,6 +2,7 @@ package dev.henge.server.sql.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.henge.engine.Rows;
 import dev.henge.server.sql.function.AggregateFunctions;
 import dev.henge.server.sql.function.Aggregation;
 import dev.henge.server.sql.plan.Measure;
@@ -211,7 +212,12 @@ record Groupings(Execution execution) {
       for (@Nullable Object[] row : rows) {
         List<@Nullable Object> key = Arrays.asList(row).subList(0, keys.size());
         @Nullable Object[] merged =
-            groups.computeIfAbsent(key, unused -> Arrays.copyOf(key.toArray(), width));
+            groups.computeIfAbsent(
+                key,
+                unused -> {
+                  execution.retain(Execution.ENTRY_BYTES + Rows.arrayBytes(width));
+                  return Arrays.copyOf(key.toArray(), width);
+                });
         for (int i = 0; i < sources.length; i++) {
           if (sources[i] >= 0) {
             merged[keys.size() + i] = row[keys.size() + sources[i]];
@@ -237,12 +243,15 @@ record Groupings(Execution execution) {
     long held = 0;
     for (@Nullable Object[] row :
         execution.intermediate(once(input, keysAndValue, List.of(count)))) {
-      held +=
+      long added =
           collectors
               .computeIfAbsent(
                   Arrays.asList(row).subList(0, keys.size()), key -> new Collector(measure))
               .add(row[keys.size()], (Long) requireNonNull(row[keys.size() + 1]));
+      held += added;
       execution.checkSize(held);
+      // The result repeats the text of each value that it takes.
+      execution.retain(Execution.ENTRY_BYTES + added * Rows.heapBytes(row[keys.size()]));
     }
     List<@Nullable Object[]> rows = new ArrayList<>();
     collectors.forEach(

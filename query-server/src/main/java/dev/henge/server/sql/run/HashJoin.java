@@ -1,5 +1,6 @@
 package dev.henge.server.sql.run;
 
+import dev.henge.engine.Rows;
 import dev.henge.server.sql.plan.Refusals;
 import dev.henge.server.sql.plan.Step;
 import java.util.ArrayList;
@@ -23,10 +24,8 @@ record HashJoin(
     int rightWidth,
     List<Boolean> matchesNulls,
     Predicate<@Nullable Object[]> accepts) {
-  /** The row limit alone would not bound the memory of very wide rows. */
-  private static final long MAX_VALUES = 20_000_000;
-
   List<@Nullable Object[]> run(List<@Nullable Object[]> left, List<@Nullable Object[]> right) {
+    execution.retain((Execution.ENTRY_BYTES + Rows.arrayBytes(matchesNulls.size())) * right.size());
     Map<List<@Nullable Object>, List<Integer>> index = new HashMap<>();
     for (int i = 0; i < right.size(); i++) {
       List<@Nullable Object> key = key(right.get(i), rightWidth);
@@ -42,31 +41,27 @@ record HashJoin(
       for (int partner : index.getOrDefault(key(row, join.leftWidth()), List.of())) {
         @Nullable Object[] pair = pair(row, right.get(partner));
         if (accepts.test(pair)) {
-          joined.add(pair);
+          add(pair, joined);
           matched.set(partner);
-          checkSize(joined);
         }
       }
       if (joined.size() == before && join.keepsLeft()) {
-        joined.add(pair(row, new Object[rightWidth]));
+        add(pair(row, new Object[rightWidth]), joined);
       }
-      checkSize(joined);
     }
     for (int i = matched.nextClearBit(0);
         join.keepsRight() && i < right.size();
         i = matched.nextClearBit(i + 1)) {
-      joined.add(pair(new Object[join.leftWidth()], right.get(i)));
+      add(pair(new Object[join.leftWidth()], right.get(i)), joined);
     }
-    checkSize(joined);
     return joined;
   }
 
-  private void checkSize(List<@Nullable Object[]> joined) {
+  /** A joined row shares its values with the rows that it was made of. */
+  private void add(@Nullable Object[] pair, List<@Nullable Object[]> joined) {
+    joined.add(pair);
     execution.checkSize(joined.size());
-    if ((long) joined.size() * (join.leftWidth() + rightWidth) > MAX_VALUES) {
-      throw Refusals.limit(
-          "A join's result has more than the limit of %d values.".formatted(MAX_VALUES));
-    }
+    execution.retain(Rows.arrayBytes(pair.length));
   }
 
   /** Returns null for a key that equals nothing. */

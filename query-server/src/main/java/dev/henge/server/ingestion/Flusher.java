@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Has everything published that a datasource's topic has committed by now. */
 public record Flusher(Services services) {
@@ -69,7 +70,8 @@ public record Flusher(Services services) {
               .require(name);
       if (known.reading().equals(before.reading())) {
         throw stall.failure(
-            "waiting for what has been read to be published. Nothing is lost, and it goes on; see whether the Connect sink is running");
+            "waiting for what has been read to be published. Nothing is lost, and it goes on. "
+                + likelyCause(Stream.empty()));
       }
     }
     return known;
@@ -107,13 +109,17 @@ public record Flusher(Services services) {
       }
       stall.check(
           "waiting for a flush to advance. Nothing is lost, and it goes on. "
-              + pinned.live().values().stream()
-                  .map(LiveRows.Rows::obstacle)
-                  .filter(obstacle -> !obstacle.isEmpty())
-                  .findFirst()
-                  .orElse("See whether the Connect sink is running"));
+              + likelyCause(pinned.live().values().stream()));
     }
     return !isOver(catalog.current(), datasource);
+  }
+
+  private String likelyCause(Stream<LiveRows.Rows> live) {
+    return live.map(LiveRows.Rows::obstacle)
+        .filter(obstacle -> !obstacle.isEmpty())
+        .findFirst()
+        .or(services.storage()::shortage)
+        .orElse("See whether the Connect sink is running");
   }
 
   private static Map<Integer, Long> watermarks(Datasource datasource) {

@@ -19,6 +19,7 @@ import dev.henge.error.HengeException;
 import dev.henge.segment.SegmentSummary;
 import dev.henge.server.api.Services;
 import dev.henge.server.security.Caller;
+import dev.henge.storage.DiskSpace;
 import dev.henge.time.Deadline;
 import dev.henge.time.Interval;
 import dev.henge.time.Timestamps;
@@ -39,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 record StatusReader(Services services) {
 
   Status read(String name) {
-    List<String> problems = new ArrayList<>();
+    List<String> problems = fullDisks();
     Progress progress;
     try {
       progress = Progress.await(services, name);
@@ -62,7 +63,7 @@ record StatusReader(Services services) {
 
   /** The same without waiting for anybody, and so without the lag or a look at any segment. */
   Status glance(Datasource datasource) {
-    List<String> problems = new ArrayList<>();
+    List<String> problems = fullDisks();
     return assemble(askOnce(datasource, problems), Map.of(), problems, Optional.empty());
   }
 
@@ -77,6 +78,14 @@ record StatusReader(Services services) {
       }
     }
     return problems.isEmpty() && glance(datasource).healthy();
+  }
+
+  /** A Streams process reports its own disk with its live rows. */
+  private List<String> fullDisks() {
+    List<String> problems = new ArrayList<>();
+    DiskSpace.shortage(services.folder()).ifPresent(problems::add);
+    services.storage().shortage().ifPresent(problems::add);
+    return problems;
   }
 
   private Progress askOnce(Datasource datasource, List<String> problems) {

@@ -1,6 +1,7 @@
 package dev.henge.column;
 
 import dev.henge.text.Dictionary;
+import dev.henge.text.DictionaryBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,10 @@ public record StringColumn(
     Dictionary dictionary, Cells cells, ValueLists lists, @Nullable BitmapIndex index)
     implements Column {
   public static final int MAX_LIST_LENGTH = 10_000;
+
+  public static final StringColumn NULLS =
+      new StringColumn(
+          new DictionaryBuilder().snapshot(), ConstantCells.ZERO, ValueLists.NONE, null);
 
   public boolean hasLists() {
     return lists.size() > 0;

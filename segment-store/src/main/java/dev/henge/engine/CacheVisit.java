@@ -60,7 +60,7 @@ final class CacheVisit {
     this.cache = cache;
     keys = new ResultCache.Key[data.tables().size()];
     found = new Partial[keys.length];
-    String digest = grouping.digest();
+    String digest = grouping.digest(data.types());
     bytesLeft = new AtomicLong(cache.maxBytes / 2);
     ResultCache.Entry earlier = cache.get(digest);
     Switches.Populating populating = data.switches().populating();

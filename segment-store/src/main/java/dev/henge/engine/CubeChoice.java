@@ -53,7 +53,10 @@ final class CubeChoice {
       if (has(cube, needed)
           && keepsBucketsWhole(cube.grain(), table.span())
           && aggregators.stream().allMatch(aggregator -> serves(cube, table, aggregator))) {
-        return isQuickerThanBitmaps(cube, table) ? cube : null;
+        return isQuickerThanBitmaps(cube, table)
+            ? new Cube(
+                cube.grain(), TypedColumns.like(table, cube.rows()), cube.weights(), cube.totals())
+            : null;
       }
     }
     return null;
@@ -105,7 +108,7 @@ final class CubeChoice {
   /** The column whose fold equals that of the table's rows, in the form that the fold reads. */
   private @Nullable Column total(Cube cube, Table table, Fold.OfField fold) {
     String name = scope.storedColumn(fold.input());
-    if (name == null) {
+    if (name == null || TypedColumns.isRetyped(table, name)) {
       return null;
     }
     if (fold instanceof Fold.Sketched sketched) {

@@ -2,6 +2,7 @@ package dev.henge.engine;
 
 import dev.henge.column.Table;
 import dev.henge.rollup.SettledRows;
+import dev.henge.spec.ColumnTypes;
 import dev.henge.time.Interval;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
  * @param files for the first tables, the name of the segment file that each is the whole of, or
  *     else the empty string
  * @param elsewhere empty unless the slice {@linkplain DataSources.Slice#takesPartials allows it}
+ * @param types as which queries read the tables: one entry for each datasource that has them
  */
 public record DataView(
     List<Table> tables,
@@ -25,11 +27,22 @@ public record DataView(
     boolean isStored,
     List<String> files,
     List<Elsewhere> elsewhere,
-    Switches switches) {
+    Switches switches,
+    List<ColumnTypes> types) {
   public static final DataView EMPTY = new DataView(List.of(), Interval.EMPTY, true);
 
   public DataView(List<Table> tables, Interval span, boolean isStored) {
     this(tables, span, isStored, List.of(), List.of(), Switches.DEFAULT);
+  }
+
+  public DataView(
+      List<Table> tables,
+      Interval span,
+      boolean isStored,
+      List<String> files,
+      List<Elsewhere> elsewhere,
+      Switches switches) {
+    this(tables, span, isStored, files, elsewhere, switches, List.of());
   }
 
   /** A view of just these tables, such as an intermediate result. */
@@ -43,6 +56,32 @@ public record DataView(
     return new DataView(tables, of(tables).span, true, files, List.of(), Switches.DEFAULT);
   }
 
+  /** The same tables, as rows of a datasource whose columns have these types. */
+  public DataView withTypes(ColumnTypes given) {
+    return new DataView(tables, span, isStored, files, elsewhere, switches, List.of(given));
+  }
+
+  /** Converts one datasource's tables to its types, and has other servers convert theirs. */
+  DataView typed(QueryBudget budget) {
+    if (types.isEmpty()) {
+      return this;
+    }
+    ColumnTypes own = types.get(0);
+    return new DataView(
+        tables.stream().map(table -> TypedColumns.of(table, own, budget)).toList(),
+        span,
+        isStored,
+        files,
+        elsewhere.stream()
+            .<Elsewhere>map(
+                others ->
+                    (question, lookups, deadline) ->
+                        others.ask(question.withTypes(own), lookups, deadline))
+            .toList(),
+        switches,
+        types);
+  }
+
   DataView under(Switches wanted) {
     return new DataView(
         wanted.usesCubes()
@@ -52,7 +91,8 @@ public record DataView(
         isStored,
         files,
         elsewhere,
-        wanted);
+        wanted,
+        types);
   }
 
   /** The same rows. Live ones that have settled are named as if they were a segment. */
@@ -64,16 +104,18 @@ public record DataView(
       SettledRows live =
           table.isSortedByTime() || table.span().clip(read).isEmpty()
               ? null
-              : SettledRows.of(table, worth.leastRows(), worth.quiet());
+              : SettledRows.of(TypedColumns.stored(table), worth.leastRows(), worth.quiet());
       if (live == null) {
         parts.add(table);
         names.add(i < files.size() ? files.get(i) : "");
       } else {
-        parts.addAll(List.of(live.settled(), live.recent()));
+        parts.addAll(
+            List.of(
+                TypedColumns.like(table, live.settled()), TypedColumns.like(table, live.recent())));
         names.addAll(List.of(live.name(), ""));
       }
     }
-    return new DataView(parts, span, isStored, names, elsewhere, switches);
+    return new DataView(parts, span, isStored, names, elsewhere, switches, types);
   }
 
   DataView plus(DataView other) {
@@ -84,7 +126,8 @@ public record DataView(
         isStored && other.isStored,
         concat(concat(files, padding), other.files),
         concat(elsewhere, other.elsewhere),
-        switches);
+        switches,
+        concat(types, other.types));
   }
 
   private static <T> List<T> concat(List<T> first, List<T> second) {

@@ -11,6 +11,7 @@ import dev.henge.lookup.Lookups;
 import dev.henge.query.Query;
 import dev.henge.query.QueryParser;
 import dev.henge.query.Wording;
+import dev.henge.spec.ColumnTypes;
 import dev.henge.time.Granularities;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -71,15 +72,20 @@ record Grouping(Query.Scope scope, List<DimensionSpec> dimensions, List<Aggregat
         scope.intervals(),
         scope.isOneBucket(),
         omitted(),
-        switches);
+        switches,
+        ColumnTypes.NONE);
   }
 
   /** Stands for everything that decides the groups, except the rows and the intervals. */
-  String digest() {
+  String digest(List<ColumnTypes> types) {
     byte[] text =
         Json.toBytes(
             List.of(
-                wording().grouping(), wording().fingerprints(), scope.isOneBucket(), omitted()));
+                wording().grouping(),
+                wording().fingerprints(),
+                scope.isOneBucket(),
+                omitted(),
+                types));
     try {
       return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text));
     } catch (NoSuchAlgorithmException e) {

@@ -1,6 +1,7 @@
 package dev.henge.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.spec.ColumnTypes;
 import dev.henge.time.Interval;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.Map;
  * @param intervals take the place of the query's
  * @param isOneBucket whether the query's granularity is set aside, as for a grand total
  * @param omitted the positions of the dimensions that a subtotal leaves out
+ * @param types those of the asker, whose catalog may be ahead of the other server's or behind it
  */
 public record Question(
     JsonNode query,
@@ -19,7 +21,12 @@ public record Question(
     List<Interval> intervals,
     boolean isOneBucket,
     List<Integer> omitted,
-    Switches switches) {
+    Switches switches,
+    ColumnTypes types) {
   /** The version of questions and of their answers. Servers work together only if it is equal. */
   public static final int FORMAT = 2;
+
+  Question withTypes(ColumnTypes given) {
+    return new Question(query, lookups, intervals, isOneBucket, omitted, switches, given);
+  }
 }

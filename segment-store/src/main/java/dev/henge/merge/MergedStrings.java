@@ -1,13 +1,11 @@
 package dev.henge.merge;
 
 import dev.henge.column.Cells;
-import dev.henge.column.ConstantCells;
 import dev.henge.column.RowwiseCells;
 import dev.henge.column.StringColumn;
 import dev.henge.column.ValueLists;
 import dev.henge.segment.CellRanks;
 import dev.henge.text.Dictionary;
-import dev.henge.text.DictionaryBuilder;
 import dev.henge.text.Utf8;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.IOException;
@@ -20,10 +18,6 @@ import java.util.stream.IntStream;
  * stay in the inputs' files.
  */
 final class MergedStrings implements Dictionary, CellRanks {
-  /** Stands for the column in an input that lacks it. */
-  static final StringColumn NULLS =
-      new StringColumn(
-          new DictionaryBuilder().snapshot(), ConstantCells.ZERO, ValueLists.NONE, null);
 
   private final StringColumn[] inputs;
 

@@ -152,7 +152,7 @@ public final class SegmentMerger {
             family.tables.stream()
                 .map(
                     table ->
-                        column.apply(table) instanceof StringColumn own ? own : MergedStrings.NULLS)
+                        column.apply(table) instanceof StringColumn own ? own : StringColumn.NULLS)
                 .toList(),
             workspace);
     return IntStream.range(0, family.tables.size()).<Column>mapToObj(strings::of).toList();

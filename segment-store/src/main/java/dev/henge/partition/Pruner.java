@@ -31,25 +31,44 @@ public final class Pruner {
 
   private final Filter filter;
   private final Set<String> shadowed;
+  private final Map<String, ValueType> types;
   private final WantedHashes hashes;
   private final Map<OneOf, NavigableSet<String>> sortedTexts = new HashMap<>();
   private final Map<OneOf, NavigableSet<Long>> sortedLongs = new HashMap<>();
 
   /** {@code shadowed} names the virtual columns, about which the bounds say nothing. */
   public Pruner(Filter filter, Set<String> shadowed) {
+    this(filter, shadowed, Map.of());
+  }
+
+  /** Nor do bounds say anything about a column that is now read as another of the {@code types}. */
+  public Pruner(Filter filter, Set<String> shadowed, Map<String, ValueType> types) {
+    this.types = types;
     this.filter = filter;
     this.shadowed = shadowed;
     hashes = new WantedHashes(filter);
   }
 
   public boolean mayMatch(List<String> dimensions, @Nullable KeyBounds bounds) {
-    if (bounds == null || dimensions.stream().anyMatch(shadowed::contains)) {
+    if (bounds == null
+        || dimensions.stream().anyMatch(shadowed::contains)
+        || bounds.boxes().stream().anyMatch(box -> isRetyped(dimensions, box))) {
       return true;
     }
     KeyBounds.HashRange range = bounds.hashes();
     return (range == null || hashes.hasAnyIn(range, dimensions, bounds.boxes().get(0)))
         && bounds.boxes().stream()
             .anyMatch(box -> new BoxJudge(dimensions, box).compile(filter) != Passing.NONE);
+  }
+
+  private boolean isRetyped(List<String> dimensions, List<ValueRange> box) {
+    for (int i = 0; i < box.size(); i++) {
+      ValueType stored = box.get(i).isLong() ? ValueType.LONG : ValueType.STRING;
+      if (box.get(i).least() != null && types.getOrDefault(dimensions.get(i), stored) != stored) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private Passing amongTexts(ValuePredicate predicate, String least, String most) {

@@ -23,6 +23,7 @@ import dev.henge.error.HengeException;
 import dev.henge.partition.Pruner;
 import dev.henge.segment.SegmentSummary;
 import dev.henge.server.security.Caller;
+import dev.henge.spec.ColumnTypes;
 import dev.henge.time.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -86,7 +87,8 @@ public record DataGatherer(
                 .map(table -> since(floor, table))
                 .toList());
     List<PublishedSegment> needed = new ArrayList<>();
-    Pruner pruner = new Pruner(slice.filter(), slice.virtualColumns());
+    ColumnTypes types = ColumnTypes.of(pinned.datasource.contents().schemas(), live.tables());
+    Pruner pruner = new Pruner(slice.filter(), slice.virtualColumns(), types.types());
     for (PublishedSegment segment : timeline.overlapping(slice.intervals())) {
       deadline.check("loading segments");
       SegmentSummary summary = segment.summary();
@@ -104,12 +106,13 @@ public record DataGatherer(
     List<Table> tables = new ArrayList<>(loaded.here);
     tables.addAll(live.tables());
     return new DataView(
-        tables,
-        timeline.span().hull(live.span()),
-        true,
-        Lists.transform(split.here(), PublishedSegment::file),
-        split.elsewhere(),
-        Switches.DEFAULT);
+            tables,
+            timeline.span().hull(live.span()),
+            true,
+            Lists.transform(split.here(), PublishedSegment::file),
+            split.elsewhere(),
+            Switches.DEFAULT)
+        .withTypes(types);
   }
 
   /** While deep storage is down each try splits the segments anew, since a holder may be known. */

@@ -7,10 +7,12 @@ import dev.henge.catalog.Catalog;
 import dev.henge.catalog.Datasource;
 import dev.henge.catalog.PublishedSegment;
 import dev.henge.column.Table;
+import dev.henge.column.ValueType;
 import dev.henge.lookup.Lookups;
 import dev.henge.server.sql.plan.SqlType;
 import dev.henge.server.sql.plan.TableName;
 import dev.henge.server.sql.plan.Term.Column;
+import dev.henge.spec.ColumnTypes;
 import dev.henge.spec.DataSchema;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -67,6 +69,7 @@ public record Schemas(
   private static List<Column> columns(Datasource datasource) {
     Map<String, SqlType> columns = new LinkedHashMap<>();
     columns.put(Table.TIME, SqlType.TIMESTAMP);
+    ColumnTypes types = ColumnTypes.of(datasource.contents().schemas(), List.of());
     for (DataSchema schema : Lists.reverse(datasource.contents().schemas())) {
       schema
           .dimensions()
@@ -74,27 +77,22 @@ public record Schemas(
               dimension -> columns.putIfAbsent(dimension.name(), SqlType.of(dimension.type())));
       schema.metrics().stream()
           .sorted(Comparator.comparing(Aggregator::name))
-          .forEach(metric -> columns.putIfAbsent(metric.name(), type(metric.fold())));
+          .forEach(metric -> columns.putIfAbsent(metric.name(), type(metric, types)));
     }
     return columns.entrySet().stream()
         .map(column -> new Column(column.getKey(), column.getValue()))
         .toList();
   }
 
-  private static SqlType type(Fold fold) {
-    if (fold instanceof Fold.Reduce reduce) {
-      return SqlType.of(reduce.type());
-    }
-    if (fold instanceof Fold.Edge edge) {
-      return SqlType.of(edge.type());
-    }
-    if (fold instanceof Fold.Sketched sketched) {
+  private static SqlType type(Aggregator metric, ColumnTypes types) {
+    if (metric.fold() instanceof Fold.Sketched sketched) {
       return switch (sketched.type().family()) {
         case THETA -> SqlType.THETA;
         case HLL -> SqlType.HLL;
         case QUANTILES -> SqlType.QUANTILES;
       };
     }
-    return fold instanceof Fold.Count ? SqlType.BIGINT : SqlType.DOUBLE;
+    // A name that now belongs to a sketch has no such type, and is listed already.
+    return SqlType.of(types.types().getOrDefault(metric.name(), ValueType.DOUBLE));
   }
 }

@@ -100,6 +100,13 @@ final class CatalogCommand {
               datasources.stream().mapToLong(known -> known.timeline().segments().size()).sum(),
               "segment"),
           restored.lost() == 0 ? "" : ", but without the last " + count(restored.lost(), "record"));
+      datasources.stream()
+          .filter(known -> known.reading().needsReset())
+          .forEach(
+              known ->
+                  System.out.printf(
+                      "Datasource %s will wait to be told where to read from, since this Kafka lacks the very topic that it read. Its status says how.%n",
+                      HengeException.quote(known.name())));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.henge.sink;
 
+import dev.henge.coordination.TopicIds;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -47,6 +48,7 @@ public final class HengeSinkConnector extends SinkConnector {
 
   @Override
   public void start(Map<String, String> given) {
+    TopicIds.requireIfKnown(new SinkSettings(given).installation());
     settings = Map.copyOf(given);
   }
 

@@ -1,5 +1,9 @@
 package dev.henge.coordination;
 
+import dev.henge.catalog.Catalog;
+import dev.henge.catalog.CatalogRecord;
+import dev.henge.catalog.Change;
+import dev.henge.catalog.Datasource;
 import dev.henge.coordination.archive.CatalogArchive;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
@@ -36,6 +40,7 @@ public final class CatalogRebuild {
               .formatted(storage, HengeException.quote(installation.prefix())));
     }
     boolean isUsable = hasRightSettings(installation);
+    requireTopicIds(installation);
     if (isUsable && isIntact(installation, storage)) {
       return null;
     }
@@ -46,12 +51,43 @@ public final class CatalogRebuild {
           "The last %d records of the catalog in deep storage cannot be read. %s Put that right, or add --force to rebuild without them."
               .formatted(restored.lost(), String.join(" ", restored.damage())));
     }
+    Catalog catalog = awaitingResets(restored.catalog(), installation);
     makeWay(installation, isUsable, isForced);
     try (CatalogTopic topic = new CatalogTopic(installation)) {
-      archive.putSnapshot(
-          restored.epoch() + 1, topic.id(), SnapshotRecords.write(restored.catalog(), topic));
+      archive.putSnapshot(restored.epoch() + 1, topic.id(), SnapshotRecords.write(catalog, topic));
     }
-    return restored;
+    return new CatalogArchive.Restored(
+        restored.epoch(), catalog, restored.lost(), restored.damage());
+  }
+
+  /** Before anything is deleted or written. */
+  private static void requireTopicIds(Installation installation) {
+    try (Admin admin = Admin.create(installation.kafka())) {
+      TopicIds.of(HengeTopics.describeNew(admin, installation.catalogTopic()));
+    }
+  }
+
+  /**
+   * A topic that is missing or has another id may be, or become, a mirror of the one that was read,
+   * whatever its timestamps say.
+   */
+  private static Catalog awaitingResets(Catalog restored, Installation installation) {
+    Catalog catalog = restored;
+    try (InputTopics topics = new InputTopics(installation)) {
+      for (Datasource datasource : restored.datasources().values()) {
+        if (!datasource.reading().lastRead().isEmpty()) {
+          InputTopics.InputTopic topic = topics.describe(datasource.spec().topic());
+          catalog =
+              catalog.apply(
+                  CatalogRecord.of(
+                      new Change.ResetRequired(
+                          datasource.name(),
+                          datasource.generation(),
+                          topic == null ? null : topic.id())));
+        }
+      }
+    }
+    return catalog;
   }
 
   /** A broker that creates topics on first use replaces a deleted one, with its own defaults. */

@@ -27,7 +27,13 @@ final class CatalogTopic implements AutoCloseable {
     producer =
         new KafkaProducer<>(
             installation.clientSettings(
-                Map.of(ProducerConfig.ACKS_CONFIG, "all", ProducerConfig.LINGER_MS_CONFIG, 0)),
+                Map.of(
+                    ProducerConfig.ACKS_CONFIG,
+                    "all",
+                    ProducerConfig.LINGER_MS_CONFIG,
+                    0,
+                    ProducerConfig.COMPRESSION_TYPE_CONFIG,
+                    Writers.COMPRESSION)),
             new ByteArraySerializer(),
             new ByteArraySerializer());
     admin = Admin.create(installation.kafka());
@@ -45,7 +51,7 @@ final class CatalogTopic implements AutoCloseable {
   }
 
   private static String idOf(TopicDescription topic) {
-    Uuid id = topic.topicId();
+    Uuid id = TopicIds.of(topic);
     return "%016x%016x".formatted(id.getMostSignificantBits(), id.getLeastSignificantBits());
   }
 

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.henge.catalog.CatalogRecord;
 import dev.henge.catalog.Change;
 import dev.henge.catalog.Datasource;
+import dev.henge.catalog.Ledger;
 import dev.henge.catalog.OffsetRange;
+import dev.henge.catalog.Reading;
+import dev.henge.catalog.RecordMark;
 import dev.henge.spec.SupervisorSpec;
 import dev.henge.time.Deadline;
 import java.time.Duration;
@@ -20,7 +23,6 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +59,7 @@ public final class InputTopics implements AutoCloseable {
   }
 
   private static InputTopic of(TopicDescription topic) {
-    return new InputTopic(topic.name(), topic.topicId().toString(), topic.partitions().size());
+    return new InputTopic(topic.name(), TopicIds.of(topic).toString(), topic.partitions().size());
   }
 
   /**
@@ -104,17 +106,50 @@ public final class InputTopics implements AutoCloseable {
         : spec.startsAtEarliest() ? earliest(topic) : latest(topic);
   }
 
-  /** Opens streams, from their beginnings, for the partitions that have none. */
+  /**
+   * Opens streams, from their beginnings, for the partitions that have none. A topic that takes the
+   * place of one that has been read gets none until its first records show that it is no copy.
+   */
   public Datasource openStreams(Datasource datasource, InputTopic topic, CatalogClient catalog) {
     if (datasource.streams().size() >= topic.partitionCount()) {
       return datasource;
     }
-    return catalog
-        .append(
-            CatalogRecord.of(
-                new Change.StreamsOpened(
-                    datasource.name(), datasource.generation(), earliest(topic))))
-        .require(datasource.name());
+    Reading reading = datasource.reading();
+    SuccessorTopic.Start start = SuccessorTopic.Start.NEW;
+    if (!reading.hasRead(topic.id()) && !reading.lastRead().isEmpty()) {
+      if (reading.needsReset() || earliest(topic).equals(latest(topic))) {
+        return datasource;
+      }
+      try (SuccessorTopic successor = successor(datasource, topic)) {
+        start = successor.start();
+      }
+    }
+    if (start == SuccessorTopic.Start.EMPTY) {
+      return datasource;
+    }
+    Change change =
+        start == SuccessorTopic.Start.NEW
+            ? new Change.StreamsOpened(datasource.name(), datasource.generation(), earliest(topic))
+            : new Change.ResetRequired(datasource.name(), datasource.generation(), topic.id());
+    return catalog.append(CatalogRecord.of(change)).require(datasource.name());
+  }
+
+  /** For a topic that has the name of the datasource's, and an id that it has never read. */
+  public SuccessorTopic successor(Datasource datasource, InputTopic topic) {
+    return new SuccessorTopic(installation, this, topic, datasource);
+  }
+
+  /**
+   * Has a generation close if a partition no longer has the records that were published from it.
+   * Returns whether the generation is coming to its end.
+   */
+  public boolean closeIfCut(Datasource datasource, CatalogClient catalog, Duration patience) {
+    try (TruncationCheck check = new TruncationCheck(installation, datasource, patience)) {
+      datasource.streams().values().stream()
+          .filter(stream -> stream.furthest(stream.watermark()) > 0)
+          .forEach(stream -> check.check(stream, Ledger.ZERO, stream.watermark()));
+      return check.record(this, catalog);
+    }
   }
 
   /**
@@ -126,41 +161,19 @@ public final class InputTopics implements AutoCloseable {
       InputTopic topic, Map<Integer, Long> from, Deadline deadline) {
     List<Change.Position> starts = earliest(topic);
     List<Change.Position> ends = new ArrayList<>();
-    for (Change.Position stable : latest(topic)) {
-      long floor =
-          Math.max(
-              from.getOrDefault(stable.partition(), 0L), starts.get(stable.partition()).offset());
-      long end =
-          floor < stable.offset()
-              ? endOfRecords(
-                  new TopicPartition(topic.name(), stable.partition()),
-                  floor,
-                  stable.offset(),
-                  deadline)
-              : floor;
-      if (end > floor) {
-        ends.add(new Change.Position(topic.id(), stable.partition(), end));
+    try (PartitionReader log =
+        new PartitionReader(
+            installation, topic.name(), IsolationLevel.READ_COMMITTED, deadline.remaining())) {
+      for (Change.Position stable : latest(topic)) {
+        int partition = stable.partition();
+        long floor = Math.max(from.getOrDefault(partition, 0L), starts.get(partition).offset());
+        RecordMark last = log.last(partition, new OffsetRange(floor, stable.offset()), any -> true);
+        if (last != null) {
+          ends.add(new Change.Position(topic.id(), partition, last.offset() + 1));
+        }
       }
     }
     return ends;
-  }
-
-  /** Reads ever longer stretches backwards from {@code stable} until one holds a record. */
-  private long endOfRecords(TopicPartition partition, long floor, long stable, Deadline deadline) {
-    try (KafkaConsumer<byte[], byte[]> reader = installation.newReader()) {
-      long[] end = {floor};
-      for (long to = stable, length = 16;
-          to > floor && end[0] == floor;
-          to -= length, length *= 8) {
-        TopicScan.read(
-            reader,
-            partition,
-            new OffsetRange(Math.max(floor, to - length), to),
-            deadline.remaining(),
-            record -> end[0] = record.offset() + 1);
-      }
-      return end[0];
-    }
   }
 
   private List<Change.Position> positions(InputTopic topic, OffsetSpec which) {

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.PSortedMap;
@@ -73,6 +74,24 @@ public record Reading(
   /** The streams of every topic that has had the name, those of the latest last. */
   public Stream<StreamState> allStreams() {
     return Stream.concat(former.stream(), streams.values().stream());
+  }
+
+  /** The streams of the latest topic in which it has got beyond the start, if there is one. */
+  public List<StreamState> lastRead() {
+    String topicId =
+        allStreams()
+            .filter(stream -> stream.furthest(stream.watermark()) > 0)
+            .reduce("", (earlier, stream) -> stream.id().topicId(), (earlier, later) -> later);
+    return allStreams().filter(stream -> stream.id().topicId().equals(topicId)).toList();
+  }
+
+  /** The latest Kafka timestamp among the last records of {@link #lastRead}, if any is known. */
+  public OptionalLong lastRecordMillis() {
+    return lastRead().stream()
+        .map(StreamState::lastRecord)
+        .filter(Objects::nonNull)
+        .mapToLong(RecordMark::timestampMillis)
+        .max();
   }
 
   /** Whether it has or has had streams of the topic with this id. */
@@ -153,9 +172,7 @@ public record Reading(
 
   /** A datasource that has read nothing has nothing to count twice. */
   Reading requiringReset(@Nullable String topicId) {
-    boolean isNeeded =
-        (topicId == null || !hasRead(topicId))
-            && allStreams().anyMatch(stream -> stream.furthest(stream.watermark()) > 0);
+    boolean isNeeded = (topicId == null || !hasRead(topicId)) && !lastRead().isEmpty();
     return new Reading(
         generation, mode, isClosing, streams, former, moves, cuts, needsReset || isNeeded);
   }

@@ -3,6 +3,7 @@ package dev.henge.catalog;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far a stream has been published.
@@ -40,6 +41,15 @@ public record StreamState(
   /** The offset after the highest that has been read or passed over, if the store ends here. */
   public long furthest(long storeEnd) {
     return counted.stream().mapToLong(OffsetRange::end).reduce(storeEnd, Math::max);
+  }
+
+  /** The furthest record that has been published or passed over, if it is known. */
+  public @Nullable RecordMark lastRecord() {
+    ReadHistory history = ledger.history();
+    // A mark can be that of a live row, which a restore has lost.
+    return history == null || history.last().offset() >= furthest(watermark)
+        ? null
+        : history.last();
   }
 
   StreamState withFlushTarget(long target) {

@@ -66,6 +66,7 @@ final class DatasourceSupervisor {
   private volatile LiveRows.Answer whileDown = new LiveRows.NotNow("its application is starting");
   private volatile boolean isStopping;
   private volatile boolean hasHadTurn;
+  private volatile boolean isCheckRequested;
   private @Nullable Deadline goodbye;
   private Duration respite = Duration.ZERO;
 
@@ -85,9 +86,14 @@ final class DatasourceSupervisor {
     }
     DatasourceApplication running = application;
     Closing left = closing;
-    return running != null
-        ? running.read(stream.partition(), watermark)
-        : left != null ? left.read(stream.partition(), watermark) : whileDown;
+    if (running == null) {
+      return left != null ? left.read(stream.partition(), watermark) : whileDown;
+    }
+    LiveRows.Answer answer = running.read(stream.partition(), watermark);
+    String trouble = running.input().of(stream.partition()).guard().trouble();
+    return answer instanceof LiveRows.Rows rows && !trouble.isEmpty()
+        ? new LiveRows.Rows(rows.seals(), rows.endOffset(), rows.position(), rows.ledger(), trouble)
+        : answer;
   }
 
   /** Whether it has yet to join its group, or to restore the stores that it was given there. */
@@ -114,6 +120,7 @@ final class DatasourceSupervisor {
       while (!isStopping && isOurs(shared.catalog.current())) {
         Datasource known = context.current();
         Duration pause = CHECK_INTERVAL;
+        isCheckRequested = false;
         try {
           pause = known.reading().isClosing() ? close(known) : keepRunning(known);
         } catch (LinkageError e) {
@@ -173,6 +180,7 @@ final class DatasourceSupervisor {
         state -> {
           Datasource now = context.current();
           return isStopping
+              || isCheckRequested
               || (isWarmingUp() && !wasWarmingUp)
               || !isOurs(state)
               || now.reading().isClosing() != known.reading().isClosing()
@@ -223,12 +231,19 @@ final class DatasourceSupervisor {
         return respite;
       }
     }
+    boolean isStarting = application == null;
     if (application == null) {
       shared.applications.growChangelog(datasource);
       application = new DatasourceApplication(datasource, shared, context, this::topicIsIntact);
-    } else if (application.isRebalancing()) {
+      application.input().onCheckRequested(this::requestCheck);
+    }
+    boolean awaitsCheck = new TruncationChecks(shared, application).run(datasource);
+    if (!isStarting && application.isRebalancing()) {
       shared.applications.fenceDeparted(datasource);
-      return QUICK_INTERVAL.multipliedBy(5);
+      return QUICK_INTERVAL.multipliedBy(awaitsCheck ? 1 : 5);
+    }
+    if (awaitsCheck) {
+      return QUICK_INTERVAL;
     }
     // Supervisors that look at the same moment share a request to Kafka.
     return CHECK_INTERVAL.minusMillis(System.currentTimeMillis() % CHECK_INTERVAL.toMillis());
@@ -270,6 +285,11 @@ final class DatasourceSupervisor {
               topic == null ? null : topic.id()));
     }
     return QUICK_INTERVAL;
+  }
+
+  private void requestCheck() {
+    isCheckRequested = true;
+    shared.catalog.wake();
   }
 
   private boolean topicIsIntact() {

@@ -8,6 +8,7 @@ import dev.henge.streams.topology.NextOffsets;
 import dev.henge.streams.topology.RecordBatch;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
@@ -51,10 +53,10 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
     Set<TopicPartition> pausedByStreams = paused();
     for (TopicPartition partition : assignment()) {
       InputControl.Partition task = input.of(partition.partition());
-      task.takeSeek().ifPresent(offset -> seek(partition, offset));
       if (task.isHeld() && !pausedByStreams.contains(partition)) {
         heldForThisPoll.add(partition);
       }
+      task.takeSeek().ifPresent(offset -> seek(partition, offset));
     }
     super.pause(heldForThisPoll);
     budget.renew();
@@ -62,16 +64,22 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
       lull.interrupt(); // a task is being restored
     }
     try {
-      return admit(super.poll(assignment().isEmpty() ? timeout : lull.stretch(timeout)));
-    } catch (OffsetOutOfRangeException e) {
-      if (watch.vouches()) {
-        passGaps(e.offsetOutOfRangePartitions());
-      }
-      return ConsumerRecords.empty();
+      return admit(fetch(assignment().isEmpty() ? timeout : lull.stretch(timeout)));
     } finally {
       heldForThisPoll.retainAll(assignment());
       resume(heldForThisPoll);
       heldForThisPoll.clear();
+    }
+  }
+
+  private ConsumerRecords<byte[], byte[]> fetch(Duration timeout) {
+    try {
+      return super.poll(timeout);
+    } catch (OffsetOutOfRangeException e) {
+      if (watch.vouches()) {
+        recover(e.offsetOutOfRangePartitions());
+      }
+      return ConsumerRecords.empty();
     }
   }
 
@@ -83,44 +91,53 @@ final class StoreLedConsumer extends KafkaConsumer<byte[], byte[]> {
   }
 
   private ConsumerRecords<byte[], byte[]> admit(ConsumerRecords<byte[], byte[]> fetched) {
-    boolean isTrusted = fetched.isEmpty() || watch.vouches();
+    boolean isSameTopic = fetched.isEmpty() || watch.vouches();
+    Map<TopicPartition, OffsetAndMetadata> nextOffsets =
+        new HashMap<>(NextOffsets.of(fetched, this));
+    Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> admitted = new HashMap<>();
     for (TopicPartition partition : fetched.partitions()) {
       lull.interrupt();
+      InputControl.Partition task = input.of(partition.partition());
       List<ConsumerRecord<byte[], byte[]>> records = fetched.records(partition);
-      if (isTrusted) {
-        input.of(partition.partition()).reportFetched(records.get(records.size() - 1).offset());
+      ConsumerRecord<byte[], byte[]> first = records.get(0);
+      ConsumerRecord<byte[], byte[]> last = records.get(records.size() - 1);
+      if (isSameTopic
+          && task.guard().admits(first.leaderEpoch().orElse(-1), last.leaderEpoch().orElse(-1))) {
+        task.reportFetched(last.offset());
+        admitted.put(partition, records);
       } else {
-        seek(partition, records.get(0).offset());
+        seek(partition, first.offset());
+        nextOffsets.remove(partition);
       }
     }
-    if (!isTrusted) {
+    if (!isSameTopic) {
       return ConsumerRecords.empty();
     }
-    var nextOffsets = NextOffsets.of(fetched, this);
     nextOffsets.forEach(
         (partition, next) -> input.of(partition.partition()).reportPosition(next.offset()));
-    return RecordBatch.pack(fetched, nextOffsets);
+    return RecordBatch.pack(admitted, nextOffsets);
   }
 
-  private void passGaps(Map<TopicPartition, Long> missing) {
+  /** The log starts after these offsets, or ends before them, or has other records before them. */
+  private void recover(Map<TopicPartition, Long> missing) {
+    lull.interrupt();
     beginningOffsets(missing.keySet())
         .forEach(
             (partition, first) -> {
               long wanted = requireNonNull(missing.get(partition));
+              InputControl.Partition task = input.of(partition.partition());
               if (wanted < first) {
                 LOG.warn(
                     "Partition {} has deleted offsets {} to {} unread. The ledger counts them as expired.",
                     partition,
                     wanted,
                     first - 1);
-                input.of(partition.partition()).reportGap(new OffsetRange(wanted, first));
+                task.reportGap(new OffsetRange(wanted, first));
               } else {
-                LOG.error(
-                    "Partition {} has been cut back to before offset {}. Records below that offset count as read.",
-                    partition,
-                    wanted);
+                task.guard().request();
               }
-              seek(partition, first);
+              // A seek without an epoch ends the client's own check, which would fail again.
+              seek(partition, Math.max(wanted, first));
             });
   }
 }

@@ -7,15 +7,14 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.RecordBatch;
 
-/** Edits the folder of a stopped broker into a state that only a race would leave it in. */
-record BrokerFiles(Path folder) {
+/** Edits the folder of a stopped broker into a state that only a fault would leave it in. */
+public record BrokerFiles(Path folder) {
   /** As if the marker that ends the partition's last transaction had never been written. */
   void dropLastMarker(String partition) throws IOException {
     dropLast(partition, RecordBatch::isControlBatch);
@@ -26,6 +25,13 @@ record BrokerFiles(Path folder) {
     dropLast("__transaction_state-0", batch -> true);
   }
 
+  /** As if a replica that had only the batches before an offset had become the leader. */
+  public void cutBack(String partition, long offset) throws IOException {
+    List<RecordBatch> batches = batches(partition);
+    assertThat(batches).as(partition).anyMatch(batch -> batch.baseOffset() == offset);
+    rewrite(partition, batches.stream().filter(batch -> batch.baseOffset() < offset).toList());
+  }
+
   List<String> partitions(String pattern) throws IOException {
     return list(folder).stream()
         .map(path -> path.getFileName().toString())
@@ -34,18 +40,31 @@ record BrokerFiles(Path folder) {
   }
 
   private void dropLast(String partition, Predicate<RecordBatch> isWanted) throws IOException {
-    Path log = folder.resolve(partition).resolve("0".repeat(20) + ".log");
-    byte[] bytes = Files.readAllBytes(log);
-    List<RecordBatch> batches = new ArrayList<>();
-    MemoryRecords.readableRecords(ByteBuffer.wrap(bytes)).batches().forEach(batches::add);
+    List<RecordBatch> batches = batches(partition);
     assertThat(batches).as(partition).anyMatch(isWanted);
     long dropped =
         batches.stream().filter(isWanted).mapToLong(RecordBatch::baseOffset).max().orElseThrow();
-    ByteBuffer kept = ByteBuffer.allocate(bytes.length);
-    batches.stream()
-        .filter(batch -> batch.baseOffset() != dropped)
-        .forEach(batch -> batch.writeTo(kept));
-    Files.write(log, Arrays.copyOf(kept.array(), kept.position()));
+    rewrite(partition, batches.stream().filter(batch -> batch.baseOffset() != dropped).toList());
+  }
+
+  private Path log(String partition) {
+    return folder.resolve(partition).resolve("0".repeat(20) + ".log");
+  }
+
+  private List<RecordBatch> batches(String partition) throws IOException {
+    List<RecordBatch> batches = new ArrayList<>();
+    MemoryRecords.readableRecords(ByteBuffer.wrap(Files.readAllBytes(log(partition))))
+        .batches()
+        .forEach(batches::add);
+    return batches;
+  }
+
+  private void rewrite(String partition, List<RecordBatch> batches) throws IOException {
+    Path log = log(partition);
+    ByteBuffer kept =
+        ByteBuffer.allocate(batches.stream().mapToInt(RecordBatch::sizeInBytes).sum());
+    batches.forEach(batch -> batch.writeTo(kept));
+    Files.write(log, kept.array());
 
     // The broker makes these again from the log.
     for (Path file : list(log.getParent())) {

@@ -29,6 +29,25 @@ public final class InputControl {
     private volatile long position = NONE;
     private volatile long waitingOffset = Long.MAX_VALUE;
     private volatile boolean isHeld;
+    private final TruncationGuard guard;
+
+    private Partition(TruncationGuard guard) {
+      this.guard = guard;
+    }
+
+    public TruncationGuard guard() {
+      return guard;
+    }
+
+    /** Whether a store that ends at this offset has taken every record that has been fetched. */
+    public boolean isTaken(long end) {
+      return lastFetched < end;
+    }
+
+    /** Ends the wait for a check that has passed, and has the consumer go on at the store's end. */
+    public void release(long check, int leaderEpoch, long end) {
+      guard.pass(check, leaderEpoch, () -> seek(end));
+    }
 
     /** Returns, once, the offset from which the task needs its partition. */
     public OptionalLong takeSeek() {
@@ -36,9 +55,9 @@ public final class InputControl {
       return offset == NONE ? OptionalLong.empty() : OptionalLong.of(offset);
     }
 
-    /** Whether the task wants no more records for now. */
+    /** Whether the task wants no more records for now. Ask before {@link #takeSeek}. */
     public boolean isHeld() {
-      return isHeld;
+      return isHeld || guard.awaitedCheck().isPresent();
     }
 
     /** The group's offset must not pass a record that Streams has handed over, and that waits. */
@@ -65,6 +84,11 @@ public final class InputControl {
       gaps.add(new Gap(offsets, lastFetched));
     }
 
+    /** Whether the task has asked for an offset that has others before it. */
+    boolean startsInTheMiddle() {
+      return seek.get() > 0;
+    }
+
     /** Forgets whatever an earlier task was told. */
     void restart(long offset) {
       gaps.clear();
@@ -89,8 +113,15 @@ public final class InputControl {
   }
 
   private final Map<Integer, Partition> partitions = new ConcurrentHashMap<>();
+  private volatile Runnable checker = () -> {};
+
+  /** Says whom to wake when a {@link TruncationGuard} asks for a check. */
+  public void onCheckRequested(Runnable action) {
+    checker = action;
+  }
 
   public Partition of(int partition) {
-    return partitions.computeIfAbsent(partition, key -> new Partition());
+    return partitions.computeIfAbsent(
+        partition, key -> new Partition(new TruncationGuard(() -> checker.run())));
   }
 }

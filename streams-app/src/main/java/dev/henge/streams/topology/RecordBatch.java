@@ -29,11 +29,10 @@ public final class RecordBatch implements Header {
 
   /** Returns a carrier for each partition. */
   public static ConsumerRecords<byte[], byte[]> pack(
-      ConsumerRecords<byte[], byte[]> fetched, Map<TopicPartition, OffsetAndMetadata> nextOffsets) {
+      Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> fetched,
+      Map<TopicPartition, OffsetAndMetadata> nextOffsets) {
     Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> carriers = new HashMap<>();
-    for (TopicPartition partition : fetched.partitions()) {
-      carriers.put(partition, List.of(carrying(fetched.records(partition))));
-    }
+    fetched.forEach((partition, records) -> carriers.put(partition, List.of(carrying(records))));
     return NextOffsets.attach(carriers, nextOffsets);
   }
 

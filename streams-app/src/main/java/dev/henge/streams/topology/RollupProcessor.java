@@ -2,6 +2,7 @@ package dev.henge.streams.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.henge.catalog.StreamState;
 import dev.henge.streams.store.CommitHooks;
 import dev.henge.streams.store.StoreContext;
 import java.time.Duration;
@@ -19,6 +20,7 @@ final class RollupProcessor implements Processor<byte[], byte[], byte[], byte[]>
   private final CommitHooks hooks;
   private final InputControl input;
   private @Nullable RollupTask task;
+  private @Nullable TruncationGuard guard;
 
   RollupProcessor(StoreContext stores, CommitHooks hooks, InputControl input) {
     this.stores = stores;
@@ -28,7 +30,12 @@ final class RollupProcessor implements Processor<byte[], byte[], byte[], byte[]>
 
   @Override
   public void init(ProcessorContext<byte[], byte[]> context) {
-    task = new RollupTask(context, stores, hooks, input.of(context.taskId().partition()));
+    int number = context.taskId().partition();
+    InputControl.Partition partition = input.of(number);
+    task = new RollupTask(context, stores, hooks, partition);
+    StreamState stream = requireNonNull(stores.current().streams().get(number));
+    guard = partition.guard();
+    guard.start(partition.startsInTheMiddle() || !stream.counted().isEmpty());
     context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, task::tick);
   }
 
@@ -40,6 +47,7 @@ final class RollupProcessor implements Processor<byte[], byte[], byte[], byte[]>
   @Override
   public void close() {
     if (task != null) {
+      requireNonNull(guard).stop();
       task.close();
     }
     task = null;

@@ -1,0 +1,67 @@
+package dev.henge.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class ReadHistoryTest {
+  /** One wrong contradiction would have a record counted twice. */
+  @Test
+  void shouldContradictEveryRecordOfALaterLeaderAndNoneThatWasRead() {
+    for (int seed = 0; seed < 300; seed++) {
+      Random random = new Random(seed);
+      List<RecordMark> log = new ArrayList<>();
+      int epoch = 0;
+      for (int offset = 0; offset < 60; offset++) {
+        epoch += random.nextInt(4) == 0 ? 1 + random.nextInt(2) : 0;
+        log.add(new RecordMark(offset, epoch, random.nextInt(50), offset));
+      }
+      // An earlier release read the start, and kept no history of it.
+      List<RecordMark> seen = log.subList(random.nextInt(log.size()), log.size());
+      ReadHistory history = historyOf(seen);
+
+      assertThat(log).as("seed %d", seed).noneMatch(history::contradicts);
+      int later = epoch + 1;
+      assertThat(log)
+          .as("seed %d", seed)
+          .map(old -> new RecordMark(old.offset(), later, random.nextInt(50), -1))
+          .allMatch(history::contradicts);
+
+      RecordMark survivor = log.get(random.nextInt(log.size()));
+      ReadHistory cut = history.upTo(survivor);
+      assertThat(cut.last()).isEqualTo(survivor);
+      assertThat(log.subList(0, (int) survivor.offset() + 1))
+          .as("seed %d", seed)
+          .noneMatch(cut::contradicts);
+    }
+  }
+
+  /** The replica that wins an unclean election may have records that the next leader had cut. */
+  @Test
+  void shouldContradictARecordBeyondTheEndOfItsEpoch() {
+    ReadHistory history =
+        historyOf(List.of(new RecordMark(4, 0, 10, 1), new RecordMark(9, 1, 20, 2)));
+
+    assertThat(history.contradicts(new RecordMark(3, 0, 9, 7))).isFalse();
+    assertThat(history.contradicts(new RecordMark(5, 0, 11, 7))).isTrue();
+  }
+
+  @Test
+  void shouldGoByTimestampsAndContentWhereEpochsAreTheSameOrMissing() {
+    for (int epoch : List.of(-1, 3)) {
+      ReadHistory history =
+          historyOf(List.of(new RecordMark(0, epoch, 30, 1), new RecordMark(9, epoch, 20, 2)));
+
+      assertThat(history.contradicts(new RecordMark(5, epoch, 30, 7))).isFalse();
+      assertThat(history.contradicts(new RecordMark(5, epoch, 31, 7))).isTrue();
+      assertThat(history.contradicts(new RecordMark(9, epoch, 20, 7))).isTrue();
+    }
+  }
+
+  private static ReadHistory historyOf(List<RecordMark> records) {
+    return records.stream().map(ReadHistory::of).reduce(ReadHistory::join).orElseThrow();
+  }
+}

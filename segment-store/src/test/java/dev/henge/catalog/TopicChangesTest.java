@@ -1,0 +1,140 @@
+package dev.henge.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.henge.json.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** The fold, when a partition is cut back or a topic gives way to a copy. */
+class TopicChangesTest {
+  private static final String NAME = "sales";
+
+  private Catalog state = Catalog.EMPTY;
+
+  TopicChangesTest() {
+    String spec =
+        """
+        {"ioConfig": {"topic": "sales"},
+         "dataSchema": {"dataSource": "sales", "timestampSpec": {"column": "time"},
+                        "dimensionsSpec": {"dimensions": ["shop"]}}}""";
+    apply(new Change.SpecPosted(1, Json.parse(spec.getBytes(UTF_8)), at("first", 0)));
+  }
+
+  @Test
+  void shouldReadAgainFromTheLowestCutOnceTheLiveRowsArePublished() {
+    publish(30);
+    cut(20, 45);
+    cut(12, 45);
+    publish(45);
+    close("first");
+
+    assertThat(stream().watermark()).isEqualTo(12);
+    assertThat(stream().counted()).containsExactly(new OffsetRange(0, 12));
+    assertThat(stream().cuts()).containsExactly(new OffsetRange(12, 45));
+    assertThat(stream().lastRecord()).isEqualTo(mark(11));
+    assertThat(stream().ledger().records().stored()).isEqualTo(45);
+  }
+
+  @Test
+  void shouldSkipNothingWhenTheCutLiesInRowsThatWereNeverCommitted() {
+    publish(30);
+    cut(40, 45);
+    close("first");
+
+    assertThat(stream().watermark()).isEqualTo(30);
+  }
+
+  @Test
+  void shouldOpenANewTopicOnlyWhereAnOperatorSays() {
+    publish(30);
+    apply(new Change.ResetRequired(NAME, reading().generation(), "first"));
+    assertThat(reading().needsReset()).as("on the same topic").isFalse();
+    apply(new Change.ResetRequired(NAME, reading().generation(), null));
+    assertThat(adopt()).as("while stores may hold rows").isFalse();
+
+    apply(new Change.CloseRequested(NAME, reading().generation(), List.of()));
+    close("copy");
+    apply(new Change.StreamsOpened(NAME, reading().generation(), at("copy", 0)));
+    assertThat(reading().streams()).isEmpty();
+    assertThat(reading().lastRecordMillis()).hasValue(mark(29).timestampMillis());
+
+    assertThat(adopt()).isTrue();
+    assertThat(reading().needsReset()).isFalse();
+    assertThat(stream().watermark()).isEqualTo(25);
+    assertThat(adopt()).as("a second time").isFalse();
+  }
+
+  /** Users hold such bytes, so these files are never regenerated. */
+  @Test
+  void shouldOpenVersionThreeRecordsAndAVersionTwoSnapshot() throws IOException {
+    Catalog folded = Catalog.EMPTY;
+    for (String line : new String(frozen("catalog.jsonl"), UTF_8).lines().toList()) {
+      folded = folded.apply(CatalogRecord.decode(line.getBytes(UTF_8)));
+    }
+    state = Snapshot.decode(frozen("catalog.snapshot"));
+
+    SnapshotTest.assertSame(state, folded);
+    assertThat(reading().former().get(0).cuts()).containsExactly(new OffsetRange(12, 30));
+    assertThat(reading().former().get(0).lastRecord()).isEqualTo(mark(11));
+    assertThat(stream().lastRecord()).isEqualTo(mark(24));
+    assertThat(reading().cuts()).hasSize(1);
+    assertThat(reading().needsReset()).isTrue();
+  }
+
+  private static byte[] frozen(String name) throws IOException {
+    try (InputStream stream = SnapshotTest.class.getResourceAsStream("/snapshot-2/" + name)) {
+      return stream.readAllBytes();
+    }
+  }
+
+  private boolean adopt() {
+    return apply(
+        new Change.TopicAdopted(NAME, reading().generation(), at("copy", 0), Map.of(0, 25L)));
+  }
+
+  private void cut(long start, long end) {
+    Change.Cut cut = new Change.Cut(0, new OffsetRange(start, end), mark(start - 1));
+    apply(new Change.PartitionsCut(NAME, reading().generation(), List.of(cut)));
+  }
+
+  private void close(String topicId) {
+    apply(new Change.GenerationClosed(NAME, reading().generation(), 0, topicId));
+  }
+
+  private void publish(long end) {
+    long start = stream().watermark();
+    Ledger ledger =
+        Ledger.of(end - start, 0, 0, 0)
+            .with(ReadHistory.join(ReadHistory.of(mark(start)), ReadHistory.of(mark(end - 1))));
+    SealManifest seal =
+        new SealManifest(NAME, stream().id(), start, end, 1, ledger, List.of(), null);
+    assertThat(apply(new Change.SealPublished(seal, List.of()))).isTrue();
+  }
+
+  private boolean apply(Change change) {
+    CatalogRecord record = CatalogRecord.of(change);
+    state = state.apply(record);
+    return state.counted(record);
+  }
+
+  private Reading reading() {
+    return state.require(NAME).reading();
+  }
+
+  private StreamState stream() {
+    return reading().streams().get(0);
+  }
+
+  private static RecordMark mark(long offset) {
+    return new RecordMark(offset, 2, 1_000 + offset, (int) offset);
+  }
+
+  private static List<Change.Position> at(String topicId, long offset) {
+    return List.of(new Change.Position(topicId, 0, offset));
+  }
+}

@@ -1,0 +1,99 @@
+package dev.henge.streams.topology;
+
+import java.util.OptionalLong;
+
+/**
+ * Holds a partition back while it may have been cut back, until a check has compared it with what
+ * has been read. Any thread may use it.
+ *
+ * <p>A check is due when a task starts, when the consumer's position is beyond the log, and when
+ * records of another leader epoch appear. A check that began after a record of some epoch was seen
+ * vouches for that epoch: whatever is written after a later cut has a higher one.
+ */
+public final class TruncationGuard {
+  private final Runnable onRequest;
+  private boolean isActive;
+  private long requested;
+  private long passed;
+
+  /** The leader epochs that the next records may have. None, while the least is the greater. */
+  private int leastEpoch = Integer.MIN_VALUE;
+
+  private int mostEpoch = Integer.MAX_VALUE;
+  private volatile String trouble = "";
+
+  TruncationGuard(Runnable onRequest) {
+    this.onRequest = onRequest;
+  }
+
+  /** A task has taken the partition. One that starts with nothing read has nothing to check. */
+  void start(boolean hasRead) {
+    synchronized (this) {
+      isActive = true;
+      passed = requested;
+      leastEpoch = hasRead ? Integer.MAX_VALUE : Integer.MIN_VALUE;
+      mostEpoch = hasRead ? Integer.MIN_VALUE : Integer.MAX_VALUE;
+      trouble = "";
+    }
+    if (hasRead) {
+      request();
+    }
+  }
+
+  synchronized void stop() {
+    isActive = false;
+  }
+
+  public void request() {
+    synchronized (this) {
+      requested++;
+    }
+    onRequest.run();
+  }
+
+  /** Whether fetched records may go to the task. If not, they must be fetched again. */
+  public boolean admits(int firstEpoch, int lastEpoch) {
+    synchronized (this) {
+      boolean isVouchedFor = leastEpoch <= firstEpoch && lastEpoch <= mostEpoch;
+      leastEpoch = isVouchedFor ? lastEpoch : firstEpoch;
+      mostEpoch = lastEpoch;
+      if (isVouchedFor) {
+        return true;
+      }
+    }
+    request();
+    return false;
+  }
+
+  /** The number of the check for which the partition waits, if it does. */
+  public synchronized OptionalLong awaitedCheck() {
+    return isActive && passed < requested ? OptionalLong.of(requested) : OptionalLong.empty();
+  }
+
+  /**
+   * Lets the partition go on, unless another check has been asked for since.
+   *
+   * @param leaderEpoch that of the last record that was read, which the check has found in place
+   * @param first runs before the consumer can fetch again
+   */
+  synchronized void pass(long check, int leaderEpoch, Runnable first) {
+    if (check == requested && passed < check) {
+      first.run();
+      passed = check;
+      trouble = "";
+      if (leastEpoch > mostEpoch) {
+        leastEpoch = leaderEpoch;
+        mostEpoch = leaderEpoch;
+      }
+    }
+  }
+
+  /** Why the awaited check could not be made; empty if nothing is amiss. */
+  public String trouble() {
+    return trouble;
+  }
+
+  public void setTrouble(String reason) {
+    trouble = reason;
+  }
+}

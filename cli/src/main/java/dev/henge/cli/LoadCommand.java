@@ -2,6 +2,7 @@ package dev.henge.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.henge.cli.file.CellEscapes;
 import dev.henge.cli.http.ServerOptions;
 import dev.henge.cli.load.FileLoad;
 import dev.henge.cli.load.LoadClient;
@@ -37,14 +38,14 @@ final class LoadCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (Progress progress = new Progress(errors, ResultText::printable)) {
+    try (Progress progress = new Progress(errors, CellEscapes::printable)) {
       List<String> report = new FileLoad(options, new LoadClient(server), progress).run();
       progress.clear();
-      report.forEach(line -> output.println(ResultText.printable(line)));
+      report.forEach(line -> output.println(CellEscapes.printable(line)));
       return 0;
     } catch (HengeException e) {
       // The message quotes the file, which may hold a terminal's control codes.
-      ("henge: " + e.getMessage()).lines().map(ResultText::printable).forEach(errors::println);
+      ("henge: " + e.getMessage()).lines().map(CellEscapes::printable).forEach(errors::println);
       return 1;
     }
   }

@@ -1,11 +1,12 @@
 package dev.henge.cli;
 
+import static dev.henge.cli.file.CellEscapes.printable;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.henge.cli.file.CellEscapes;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -14,12 +15,6 @@ import java.util.stream.IntStream;
  * events, so none may act as a command to a terminal or as a formula in a spreadsheet.
  */
 final class ResultText {
-  /** Control characters, and those that reorder or break a line. */
-  private static final Pattern UNPRINTABLE =
-      Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202a}-\\x{202e}\\x{2066}-\\x{2069}]");
-
-  private static final Pattern FORMULA = Pattern.compile("\\s*[=+\\-@]");
-
   private final List<List<JsonNode>> rows = new ArrayList<>();
 
   ResultText(JsonNode result) {
@@ -28,12 +23,6 @@ final class ResultText {
       row.forEach(cells::add);
       rows.add(cells);
     }
-  }
-
-  static String printable(String text) {
-    return UNPRINTABLE
-        .matcher(text)
-        .replaceAll(match -> "\\\\u" + HexFormat.of().toHexDigits(match.group().charAt(0)));
   }
 
   String table() {
@@ -72,7 +61,7 @@ final class ResultText {
         .collect(Collectors.joining());
   }
 
-  /** The escapes are JSON's own, so this format alone keeps every value exactly. */
+  /** The escapes are JSON's own, so any reader gets every value exactly. */
   String json() {
     List<String> objects = new ArrayList<>();
     for (List<JsonNode> row : rows.subList(1, rows.size())) {
@@ -88,10 +77,7 @@ final class ResultText {
     if (!cell.isTextual()) {
       return cell.isNull() ? "" : cell.toString();
     }
-    return '"'
-        + (FORMULA.matcher(cell.asText()).lookingAt() ? "'" : "")
-        + printable(cell.asText()).replace("\"", "\"\"")
-        + '"';
+    return '"' + CellEscapes.escape(cell.asText()).replace("\"", "\"\"") + '"';
   }
 
   private static String shown(JsonNode cell) {

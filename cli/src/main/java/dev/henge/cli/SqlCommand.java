@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.cli.file.CellEscapes;
 import dev.henge.cli.http.JsonHttp;
 import dev.henge.cli.http.ServerOptions;
 import dev.henge.error.ErrorCode;
@@ -70,6 +71,6 @@ final class SqlCommand implements Callable<Integer> {
       return Json.MAPPER.readTree(reply.body());
     }
     throw new HengeException(
-        ErrorCode.INVALID_INPUT, ResultText.printable(ServerOptions.complaint(reply)));
+        ErrorCode.INVALID_INPUT, CellEscapes.printable(ServerOptions.complaint(reply)));
   }
 }

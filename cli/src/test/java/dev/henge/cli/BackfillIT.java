@@ -51,7 +51,10 @@ class BackfillIT {
             () -> {
               try {
                 List<String> lines =
-                    List.of("time,number", "2024-01-01 00:30,100", "2024-01-01 00:40,200");
+                    List.of(
+                        "time,partition,number",
+                        "2024-01-01 00:30,0,100",
+                        "2024-01-01 00:40,0,200");
                 return loader.load("backfilled.csv", lines, REPLACE_FIRST_HOUR).success();
               } catch (IOException e) {
                 throw new UncheckedIOException(e);

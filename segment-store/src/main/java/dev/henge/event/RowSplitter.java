@@ -7,8 +7,8 @@ import dev.henge.text.Utf8;
 
 /**
  * Splits rows of CSV or TSV into cells, for topics and files alike. It allocates nothing for a row.
- * Spaces and tabs around a cell are padding, and a cell of nothing else is missing. What stands
- * between quotes is kept as it is, so two quotes are the empty string.
+ * Spaces, tabs and NULs around a cell are padding, and a cell of nothing else is missing. What
+ * stands between quotes is kept as it is, so two quotes are the empty string.
  */
 public final class RowSplitter {
   /** Takes each cell that is not missing, without its quotes. */
@@ -24,6 +24,7 @@ public final class RowSplitter {
   private int end;
   private int cellCount;
   private int filledCount;
+  private int quotedCount;
 
   public RowSplitter(String delimiter, boolean hasQuotes) {
     this(delimiter, hasQuotes, true);
@@ -46,10 +47,12 @@ public final class RowSplitter {
     end = to;
     cellCount = 0;
     filledCount = 0;
+    quotedCount = 0;
     while (true) {
       skipPadding(bytes);
       if (hasQuotes && at < end && bytes[at] == '"') {
         readQuoted(bytes);
+        quotedCount++;
         cells.accept(cellCount, unquoted.bytes(), 0, unquoted.length());
         filledCount = unquoted.length() > 0 ? cellCount + 1 : filledCount;
       } else {
@@ -79,6 +82,10 @@ public final class RowSplitter {
   /** The number of cells up to the last that is not empty. */
   public int filledCount() {
     return filledCount;
+  }
+
+  public boolean isAllQuoted() {
+    return quotedCount == cellCount;
   }
 
   /** A cell too many or too few moves the values after it into other columns. */
@@ -150,7 +157,7 @@ public final class RowSplitter {
   }
 
   private boolean isPadding(byte character) {
-    return hasPadding && (character == ' ' || character == '\t');
+    return hasPadding && (character == ' ' || character == '\t' || character == 0);
   }
 
   private boolean endsCell(byte[] bytes, int position) {

@@ -20,6 +20,7 @@ import dev.henge.event.Value.Detail;
 import dev.henge.event.Value.Kind;
 import dev.henge.json.Json;
 import java.io.IOException;
+import java.util.stream.StreamSupport;
 
 /** Converts between values and Jackson's trees, for what cannot be read as the bytes go by. */
 public final class Trees {
@@ -73,7 +74,8 @@ public final class Trees {
 
   /** A list that holds more than plain values is nested as a whole. */
   static void set(Value value, JsonNode node) {
-    if (node.isArray() && node.valueStream().noneMatch(JsonNode::isContainerNode)) {
+    if (node.isArray()
+        && StreamSupport.stream(node.spliterator(), false).noneMatch(JsonNode::isContainerNode)) {
       value.set(Kind.LIST, 0);
       node.forEach(element -> set(value.append(), element));
     } else if (node.isContainerNode()) {

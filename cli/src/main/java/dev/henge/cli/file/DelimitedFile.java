@@ -41,6 +41,11 @@ public final class DelimitedFile implements RecordFile {
     return layout.dialect().delimiter();
   }
 
+  /** Whether {@code ""} is all that the file's writer had for a missing value. */
+  public boolean quotesAll() {
+    return layout.quotesAll();
+  }
+
   /** The same file with a cleaner for each column. */
   public DelimitedFile cleanedBy(List<Cleaner> byColumn) {
     return new DelimitedFile(file, layout, byColumn);
@@ -90,7 +95,8 @@ public final class DelimitedFile implements RecordFile {
           } else {
             survey.addUnreadable(() -> rows.place(0) + ": No cell holds a time.");
           }
-        });
+        },
+        Long.MAX_VALUE);
   }
 
   @Override
@@ -104,20 +110,22 @@ public final class DelimitedFile implements RecordFile {
           } else {
             sink.rejected(rows.shape().misfit(cells.length));
           }
-        });
+        },
+        Long.MAX_VALUE);
   }
 
   static HengeException notUtf8(InputFile file) {
     return file.invalid("it is not text in UTF-8. In a spreadsheet, save it as 'CSV UTF-8'.");
   }
 
-  private void read(Consumer<TableRows> action) throws IOException {
+  void read(Consumer<TableRows> action, long limit) throws IOException {
     try (InputStream stream = file.openText()) {
       TableRows rows = new TableRows(stream, layout.dialect());
       try {
-        for (long row = 0; rows.next(); row++) {
+        for (long row = 0, taken = 0; taken < limit && rows.next(); row++) {
           if (row >= layout.rowsAbove() && isData(rows)) {
             action.accept(rows);
+            taken++;
           }
         }
       } catch (RejectedEventException e) {

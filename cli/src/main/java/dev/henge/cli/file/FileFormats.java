@@ -24,6 +24,8 @@ public final class FileFormats {
 
   private static final Pattern JSON_LIST = Pattern.compile("\\[\\s*[{\\]]");
 
+  private static final Pattern JSON_ROW = Pattern.compile("\\[\\[?\"");
+
   private FileFormats() {}
 
   /**
@@ -59,6 +61,10 @@ public final class FileFormats {
     if (lines.isEmpty()) {
       throw file.invalid("it is empty.");
     }
+    if (JSON_ROW.matcher(lines.get(0)).lookingAt()) {
+      throw file.invalid(
+          "its rows are JSON arrays. Export them with the resultFormat object, objectLines, or csv with a header.");
+    }
     if (JSON_LIST.matcher(String.join("", lines)).lookingAt()) {
       return new JsonDocumentFile(file);
     }
@@ -68,6 +74,7 @@ public final class FileFormats {
     }
     return lines.get(0).startsWith("{")
         ? new JsonDocumentFile(file)
-        : new DelimitedFile(file, TableLayout.find(file, options, wantedNames), List.of());
+        : new DelimitedFile(
+            file, TableLayout.find(file, lines.get(0), options, wantedNames), List.of());
   }
 }

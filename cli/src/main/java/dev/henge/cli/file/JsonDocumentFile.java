@@ -32,7 +32,7 @@ record JsonDocumentFile(InputFile file) implements RecordFile {
               StreamReadConstraints.builder().maxNestingDepth(Json.MAX_NESTING).build())
           .build();
 
-  private record Element(long line, JsonNode tree) implements RecordSink.Position {
+  record Element(long line, JsonNode tree) implements RecordSink.Position {
     @Override
     public String place(long event) {
       return "line " + line;
@@ -64,7 +64,7 @@ record JsonDocumentFile(InputFile file) implements RecordFile {
     read(element -> sink.moveTo(element).decodeTree(element.tree, nowMillis, sink), Long.MAX_VALUE);
   }
 
-  private void read(Consumer<Element> action, long limit) throws IOException {
+  void read(Consumer<Element> action, long limit) throws IOException {
     try (InputStream stream = file.open();
         JsonParser json = FACTORY.createParser(stream)) {
       long count = 0;

@@ -7,7 +7,7 @@ import java.io.IOException;
 
 /** A file in one of the formats that can be loaded. */
 public sealed interface RecordFile
-    permits JsonLinesFile, JsonDocumentFile, DelimitedFile, AvroFile {
+    permits JsonLinesFile, JsonDocumentFile, DelimitedFile, AvroFile, ExportFile {
   /** Words for its format, which tell the user what has been recognised. */
   String description();
 

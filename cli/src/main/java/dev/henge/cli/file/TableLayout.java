@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,51 +29,69 @@ import org.jspecify.annotations.Nullable;
  * @param rowsAbove how many rows come before the data: titles, and the header if there is one
  * @param header that row as it is written, or empty
  * @param names of the columns
+ * @param quotesAll whether its writer has quoted every cell, and so had no way to leave one out
  */
 record TableLayout(
-    TableRows.Dialect dialect, int rowsAbove, List<String> header, List<String> names) {
+    TableRows.Dialect dialect,
+    int rowsAbove,
+    List<String> header,
+    List<String> names,
+    boolean quotesAll) {
   private static final int SAMPLED_ROWS = 200;
   private static final int SAMPLED_BYTES = 1 << 20;
   private static final int MAX_ROWS_ABOVE = 50;
 
+  /** Unlike the HTTP API, {@code henge sql} quotes every name. */
+  private static final Pattern HENGE_SQL_HEADER = Pattern.compile("(\".*\",)?\"__time\"(,\"|$)");
+
   /** The first rows as one dialect reads them. */
-  private record Sample(TableRows.Dialect dialect, List<List<String>> rows, long count, int width) {
+  private record Sample(
+      TableRows.Dialect dialect,
+      List<List<String>> rows,
+      boolean quotesAll,
+      long count,
+      int width) {
     /** The right delimiter gives many rows one width, and more than one cell. */
     static final Comparator<Sample> BY_FIT =
         Comparator.comparingLong(Sample::count).thenComparingInt(Sample::width);
 
-    static Sample of(TableRows.Dialect dialect, List<List<String>> rows) {
+    static Sample of(TableRows.Dialect dialect, List<List<String>> rows, boolean quotesAll) {
       return rows.stream()
           .filter(row -> row.size() > 1)
           .collect(Collectors.groupingBy(List::size, Collectors.counting()))
           .entrySet()
           .stream()
-          .map(width -> new Sample(dialect, rows, width.getValue(), width.getKey()))
+          .map(width -> new Sample(dialect, rows, quotesAll, width.getValue(), width.getKey()))
           .max(BY_FIT)
-          .orElse(new Sample(dialect, rows, 0, 0));
+          .orElse(new Sample(dialect, rows, quotesAll, 0, 0));
     }
   }
 
   /**
    * Druid's {@code delimiter}, {@code skipHeaderRows} and {@code columns} apply if they are given.
    */
-  static TableLayout find(InputFile file, JsonField options, Collection<String> wantedNames)
+  static TableLayout find(
+      InputFile file, String firstLine, JsonField options, Collection<String> wantedNames)
       throws IOException {
     List<String> listed = options.get("columns").map(JsonField::text);
-    Sample sample = bestSample(file, options, listed.size());
+    Sample sample =
+        HENGE_SQL_HEADER.matcher(firstLine).lookingAt()
+            ? sample(file, TableRows.Dialect.HENGE_SQL)
+            : bestSample(file, options, listed.size());
     List<List<String>> rows = sample.rows;
     int skipped = options.get("skipHeaderRows").integerOr(0, 0, SAMPLED_ROWS - 1);
     int headerRow = findHeader(rows, skipped);
     List<String> header = headerRow < 0 ? List.of() : withoutEmptyTail(rows.get(headerRow));
     // A topic's CSV has no header, but an export of the same events often does.
     if (!listed.isEmpty() && header.stream().noneMatch(name -> match(name, listed) != null)) {
-      return new TableLayout(sample.dialect, skipped, List.of(), listed);
+      return new TableLayout(sample.dialect, skipped, List.of(), listed, sample.quotesAll);
     }
     if (header.isEmpty()) {
       throw file.invalid(
           "no row of column names comes before its data. Add one, or list them in a spec as 'ioConfig.inputFormat.columns'.");
     }
-    return new TableLayout(sample.dialect, headerRow + 1, header, names(file, header, wantedNames));
+    return new TableLayout(
+        sample.dialect, headerRow + 1, header, names(file, header, wantedNames), sample.quotesAll);
   }
 
   /** The spec's own dialect wins a tie, and wins wherever it finds the spec's columns as often. */
@@ -101,17 +120,19 @@ record TableLayout(
 
   private static Sample sample(InputFile file, TableRows.Dialect dialect) throws IOException {
     List<List<String>> rows = new ArrayList<>();
+    boolean quotesAll = !dialect.hasEscapes();
     try (InputStream stream = file.openText()) {
       TableRows reader = new TableRows(stream, dialect);
       while (rows.size() < SAMPLED_ROWS && reader.offset() < SAMPLED_BYTES && reader.next()) {
         rows.add(reader.stripped());
+        quotesAll &= reader.shape().cellCount() == 1 || reader.shape().isAllQuoted();
       }
     } catch (CharConversionException e) {
       throw DelimitedFile.notUtf8(file);
     } catch (RejectedEventException e) {
       // Another dialect may get further. If none does, reading the whole file explains the failure.
     }
-    return Sample.of(dialect, rows);
+    return Sample.of(dialect, rows, quotesAll);
   }
 
   /** Of the rows above the first that is plainly data, the one with the most names, or -1. */

@@ -26,10 +26,18 @@ final class TableRows implements RecordSink.Position {
    * How cells are divided.
    *
    * @param hasQuotes false for the TSV of databases, in which a quote is a character like any other
+   * @param hasEscapes whether the cells have {@link CellEscapes}
    */
-  record Dialect(String delimiter, boolean hasQuotes) {}
+  record Dialect(String delimiter, boolean hasQuotes, boolean hasEscapes) {
+    static final Dialect HENGE_SQL = new Dialect(",", true, true);
+
+    Dialect(String delimiter, boolean hasQuotes) {
+      this(delimiter, hasQuotes, false);
+    }
+  }
 
   private final InputStream stream;
+  private final boolean hasEscapes;
   private final RowSplitter splitter;
   private final RowSplitter.Cells collector = this::collect;
   private final List<@Nullable String> values = new ArrayList<>();
@@ -44,6 +52,7 @@ final class TableRows implements RecordSink.Position {
 
   TableRows(InputStream stream, Dialect dialect) {
     this.stream = stream;
+    hasEscapes = dialect.hasEscapes;
     splitter = new RowSplitter(dialect.delimiter, dialect.hasQuotes);
   }
 
@@ -95,7 +104,8 @@ final class TableRows implements RecordSink.Position {
       while (values.size() < position) {
         values.add(null);
       }
-      values.add(new String(bytes, from, to - from, UTF_8));
+      String cell = new String(bytes, from, to - from, UTF_8);
+      values.add(hasEscapes ? CellEscapes.unescape(cell) : cell);
     }
   }
 

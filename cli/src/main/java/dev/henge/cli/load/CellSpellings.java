@@ -64,12 +64,12 @@ final class CellSpellings {
    * @param keepsText whether the spec is for such lines in a topic, where no text is rewritten
    */
   List<DelimitedFile.Cleaner> cleaners(
-      List<String> names, DataSchema schema, boolean keepsText, Consumer<String> notes) {
+      DelimitedFile table, DataSchema schema, boolean keepsText, Consumer<String> notes) {
     Map<String, Boolean> isNumeric = declaredUses(schema);
     Set<String> read = fieldsReadBy(schema);
     Map<String, FieldSurvey> fields = Maps.uniqueIndex(survey.fields(), FieldSurvey::name);
     List<DelimitedFile.Cleaner> cleaners = new ArrayList<>();
-    for (String name : names) {
+    for (String name : table.names()) {
       FieldSurvey field = fields.get(name);
       if (field == null
           || name.equals(schema.timestamp().column())
@@ -90,6 +90,9 @@ final class CellSpellings {
       } else {
         cleaners.add(CellSpellings::composed);
       }
+    }
+    if (table.quotesAll() && !keepsText) {
+      cleaners.replaceAll(cleaner -> cell -> cell.isEmpty() ? null : cleaner.clean(cell));
     }
     return cleaners;
   }

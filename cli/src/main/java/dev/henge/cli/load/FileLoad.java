@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,17 +45,23 @@ public record FileLoad(LoadOptions options, LoadClient client, Progress progress
     String datasource = datasource(file, given);
     Interval interval = options.interval();
     LoadTarget target = client.target(datasource);
+    StoredRows stored = new StoredRows(client::sql, datasource, interval);
     LoadPlanner planner = new LoadPlanner(file, options, progress, datasource, given, target);
     // The cut comes before the long part, so that it replaces as little as it can of what is sent
     // meanwhile.
     try (OpenEdit edit = options.isDryRun ? null : begin(datasource)) {
-      LoadPlanner.Plan plan = planner.plan();
+      LoadPlanner.Plan plan = planner.plan(stored);
       requireWholeRows(interval, plan.spec().schema());
       try (SegmentShipper shipper =
           new SegmentShipper(
               plan.spec().partitioning(), edit != null ? edit::upload : (summaries, bytes) -> {})) {
         Rollups rollups =
-            new Rollups(plan.spec(), interval, target.floorMillis(), account, shipper::ship);
+            new Rollups(
+                plan.reading(),
+                interval,
+                target.floorMillis(),
+                account,
+                table -> shipper.ship(table, plan.storedSchema(table.schema())));
         progress.show(
             () ->
                 "Loading %s: %d%%, %s"
@@ -63,8 +70,11 @@ public record FileLoad(LoadOptions options, LoadClient client, Progress progress
         plan.records().decode(System.currentTimeMillis(), rollups);
         account.check(file, interval);
         progress.show(() -> "Publishing " + Account.count(account.stored(), "row"));
-        DataSchema schema = rollups.finishTable();
+        DataSchema schema = plan.storedSchema(rollups.finishTable());
         shipper.await();
+        if (options.replace != null) {
+          requireFilledColumns(file, stored, shipper);
+        }
         noteEmptyColumns(schema, shipper);
         if (edit == null) {
           summary("Would load", datasource, account, shipper).forEach(progress::note);
@@ -112,6 +122,19 @@ public record FileLoad(LoadOptions options, LoadClient client, Progress progress
       if (options.replace != null && schema.queryGranularity().bucketStart(edge) != edge) {
         throw Cut.dividesRows(edge, schema.queryGranularity().bucket(edge));
       }
+    }
+  }
+
+  /** A file of another shape than the spec expects would otherwise erase values unnoticed. */
+  private void requireFilledColumns(InputFile file, StoredRows stored, SegmentShipper shipper) {
+    Set<String> lost =
+        stored.filled(name -> !shipper.hasValues(name) && !options.allowedEmpty.contains(name));
+    if (!lost.isEmpty()) {
+      throw file.invalid(
+          "it would empty %s: the rows that it replaces have values there, and none of its own has. Correct the file or the spec, or add --allow-empty %s."
+              .formatted(
+                  lost.stream().map(HengeException::quote).collect(Collectors.joining(", ")),
+                  String.join(",", lost)));
     }
   }
 

@@ -42,6 +42,13 @@ public final class LoadClient {
     return Json.fromTree(reply, LoadTarget.class);
   }
 
+  /** Returns the rows of the result, as arrays. */
+  JsonNode sql(String statement) {
+    return post(
+        "/druid/v2/sql",
+        Json.MAPPER.createObjectNode().put("query", statement).put("resultFormat", "array"));
+  }
+
   /** Returns the id of the edit. */
   String begin(String datasource, @Nullable String replaced) {
     return post(

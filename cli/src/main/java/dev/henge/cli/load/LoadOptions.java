@@ -9,7 +9,9 @@ import dev.henge.time.Interval;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Option;
@@ -42,6 +44,21 @@ public final class LoadOptions {
       description =
           "Replace all rows in an interval such as 2026-01-15/P1D. Without it, the rows are added.")
   @Nullable String replace;
+
+  @Option(
+      names = "--allow-empty",
+      paramLabel = "COLUMN",
+      split = ",",
+      showDefaultValue = Help.Visibility.NEVER,
+      description = "Columns that may lose all their values in the replaced interval.")
+  Set<String> allowedEmpty = new HashSet<>();
+
+  @Option(
+      names = "--as",
+      paramLabel = "KIND",
+      description =
+          "events, or export for the rows of SELECT *. Needed only where the columns fit both.")
+  @Nullable String kind;
 
   @Option(names = "--time-column", paramLabel = "NAME", description = "The field with the time.")
   @Nullable String timeColumn;
@@ -79,6 +96,7 @@ public final class LoadOptions {
   void check() throws IOException {
     interval();
     decimalMark();
+    statedKind();
     JsonField.named("--max-rejects", Long.toString(maxRejects)).wholeNumber(0, Long.MAX_VALUE);
     for (Path input : spec == null ? List.of(file) : List.of(file, spec)) {
       if (rejects != null
@@ -90,6 +108,16 @@ public final class LoadOptions {
             "--rejects would overwrite %s. Name another file.".formatted(input));
       }
     }
+  }
+
+  /** What the rows of a file are. */
+  enum Kind {
+    EVENTS,
+    EXPORT
+  }
+
+  @Nullable Kind statedKind() {
+    return kind == null ? null : JsonField.named("--as", kind).choice(Kind.class);
   }
 
   /** Where every row must lie. */

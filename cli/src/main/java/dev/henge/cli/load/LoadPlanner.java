@@ -8,6 +8,7 @@ import dev.henge.cli.file.DelimitedFile;
 import dev.henge.cli.file.FileFormats;
 import dev.henge.cli.file.InputFile;
 import dev.henge.cli.file.RecordFile;
+import dev.henge.cli.load.ExportDetector.Export;
 import dev.henge.column.Table;
 import dev.henge.error.HengeException;
 import dev.henge.inference.InferredSchema;
@@ -38,8 +39,20 @@ final class LoadPlanner {
    *
    * @param spec fitted to this file
    * @param written what later loads go by, unless the spec is inferred
+   * @param reading what the records are decoded with, which differs from the spec for an export
    */
-  record Plan(RecordFile records, LoadSpec spec, @Nullable LoadSpec written) {}
+  record Plan(RecordFile records, LoadSpec spec, @Nullable LoadSpec written, LoadSpec reading) {
+    Plan(RecordFile records, LoadSpec spec, @Nullable LoadSpec written) {
+      this(records, spec, written, spec);
+    }
+
+    /** The schema under which rows are stored, given that of the table they were read into. */
+    DataSchema storedSchema(DataSchema read) {
+      DataSchema stored = spec.schema();
+      return stored.having(
+          read.dimensions().subList(stored.listedDimensions().size(), read.dimensions().size()));
+    }
+  }
 
   private final InputFile file;
   private final LoadOptions options;
@@ -49,6 +62,9 @@ final class LoadPlanner {
 
   /** The schema of earlier files, if it was inferred. */
   private final @Nullable DataSchema earlier;
+
+  /** Present if the file holds stored rows, and not events. */
+  private final @Nullable Export export;
 
   private final RecordFile records;
 
@@ -82,7 +98,15 @@ final class LoadPlanner {
     if (options.timeColumn != null) {
       wantedNames.add(options.timeColumn);
     }
-    records = FileFormats.open(file, JsonField.root(formatOptions()), wantedNames);
+    LoadSpec known = given != null ? given : own;
+    export =
+        known == null
+            ? null
+            : new ExportDetector(known.withName(datasource), earlier != null).find(file, options);
+    records =
+        export != null
+            ? export.file()
+            : FileFormats.open(file, JsonField.root(formatOptions()), wantedNames);
     progress.note(
         "Reading %s as %s. The spec is %s."
             .formatted(
@@ -96,7 +120,10 @@ final class LoadPlanner {
     }
   }
 
-  Plan plan() throws IOException {
+  Plan plan(StoredRows stored) throws IOException {
+    if (export != null) {
+      return new ExportPlanner(export, stored, options, progress).plan();
+    }
     try {
       return spec != null ? fit(spec) : infer();
     } catch (TimeColumn.UnclearException e) {
@@ -193,7 +220,7 @@ final class LoadPlanner {
     return records instanceof DelimitedFile table
         ? table.cleanedBy(
             spellings(survey)
-                .cleaners(table.names(), schema, spec != null && spec.isForText(), progress::note))
+                .cleaners(table, schema, spec != null && spec.isForText(), progress::note))
         : records;
   }
 

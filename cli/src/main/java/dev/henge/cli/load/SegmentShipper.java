@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import dev.henge.column.Column;
 import dev.henge.column.ObjectColumns;
+import dev.henge.column.SketchColumn;
 import dev.henge.column.Table;
 import dev.henge.coordination.SealFile;
 import dev.henge.error.ErrorCode;
@@ -12,6 +13,7 @@ import dev.henge.error.HengeException;
 import dev.henge.rollup.RollupTable;
 import dev.henge.segment.SegmentSummary;
 import dev.henge.segment.SegmentWriter;
+import dev.henge.sketch.Sketch;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.Partitioning;
 import dev.henge.thread.Threads;
@@ -56,10 +58,9 @@ final class SegmentShipper implements AutoCloseable {
   }
 
   /** Waits for the table before it. The caller must not add to this one again. */
-  void ship(RollupTable table) {
+  void ship(RollupTable table, DataSchema schema) {
     await();
     Table snapshot = table.snapshot();
-    DataSchema schema = table.schema();
     pending =
         worker.submit(
             () -> {
@@ -116,10 +117,19 @@ final class SegmentShipper implements AutoCloseable {
 
   private void noteValues(String name, Column column, int rowCount) {
     for (int row = 0; row < rowCount && !filledColumns.contains(name); row++) {
-      if (ObjectColumns.read(column, row) != null) {
+      if (hasValue(column, row)) {
         filledColumns.add(name);
       }
     }
+  }
+
+  private static boolean hasValue(Column column, int row) {
+    if (column.plain() instanceof SketchColumn sketches) {
+      Sketch sketch = sketches.type().newSketch();
+      sketches.rows().addTo(sketch, row);
+      return sketch.summary().doubleValue() > 0;
+    }
+    return ObjectColumns.read(column, row) != null;
   }
 
   @Override

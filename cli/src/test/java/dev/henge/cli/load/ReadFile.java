@@ -46,10 +46,13 @@ record ReadFile(List<String> rows, String notes, DataSchema schema) {
       try {
         LoadSpec spec = options.spec == null ? null : LoadSpec.read(options.spec);
         LoadPlanner.Plan plan =
-            new LoadPlanner(file, options, progress, "test", spec, target).plan();
+            new LoadPlanner(file, options, progress, "test", spec, target)
+                .plan(
+                    new StoredRows(
+                        sql -> Json.MAPPER.createArrayNode(), "test", options.interval()));
         Rollups rollups =
             new Rollups(
-                plan.spec(),
+                plan.reading(),
                 options.interval(),
                 target.floorMillis(),
                 account,

@@ -49,6 +49,7 @@ class TablesTest {
         argumentSet("tabs", CLEAN.replaceAll(",(?! )", "\t")),
         argumentSet("bars", CLEAN.replaceAll(",(?! )", "|")),
         argumentSet("spaces", CLEAN.replaceAll(",(?! )", " , ")),
+        argumentSet("NULs as padding", CLEAN.replace("Köln", "Köln\0\0")),
         argumentSet("blank rows", HEADER + "\n" + FIRST + "  \n,,,,\n" + SECOND + "\n\n"),
         argumentSet("a title", "Sales, by city,,,\n,,,,\n" + CLEAN),
         argumentSet("details", "# Source: shop\nExported,2026-01-20\n" + CLEAN),
@@ -198,6 +199,20 @@ class TablesTest {
             read("time,A,B\n2026-01-15,1,2\n", "--spec", write(spec.getBytes(UTF_8)).toString())
                 .rows())
         .containsExactly("2026-01-15T00:00:00.000Z {\"sum\":\"3\"}");
+  }
+
+  @Test
+  void shouldTakeTwoQuotesForMissingOnlyWhereEveryCellIsQuoted() throws IOException {
+    String table = "'time','city'\n'2026-01-15',''\n'2026-01-15','Goa'\n".replace('\'', '"');
+
+    assertThat(read(table).rows().get(0)).endsWith("{\"city\":null}");
+    assertThat(read(table.replace("\"Goa\"", "")).rows().get(0)).endsWith("{\"city\":\"\"}");
+  }
+
+  @Test
+  void shouldUndoTheEscapesOfHengeSqlWithoutASpec() throws IOException {
+    assertThat(read("\"__time\",\"'@n\"\n\"2026-01-15\",\"'=a\\u000ab\"\n").rows())
+        .containsExactly("2026-01-15T00:00:00.000Z {\"@n\":\"=a\\nb\"}");
   }
 
   @Test

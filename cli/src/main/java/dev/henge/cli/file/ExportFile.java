@@ -1,0 +1,180 @@
+package dev.henge.cli.file;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.henge.column.Table;
+import dev.henge.error.HengeException;
+import dev.henge.event.RejectedEventException;
+import dev.henge.inference.Survey;
+import dev.henge.json.Json;
+import dev.henge.json.JsonField;
+import dev.henge.spec.InputSpec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of a SQL result with a {@code __time} column, in CSV or JSON. Each value is taken as it
+ * is. SQL gives a row's several values as one text of JSON, which is a list again here.
+ *
+ * @param table absent if the file is JSON
+ * @param lists the columns in which such a text is a list
+ * @param leftOut the columns that are not read
+ */
+public record ExportFile(
+    InputFile input, @Nullable DelimitedFile table, Set<String> lists, Set<String> leftOut)
+    implements RecordFile {
+  /** What the rows of types under the column names have for the time. */
+  private static final Set<String> TIME_TYPES = Set.of("LONG", "TIMESTAMP");
+
+  /**
+   * What the whole file holds.
+   *
+   * @param filled the columns that have a value
+   * @param listLike those with a text that could stand for a list
+   */
+  public record Contents(Set<String> filled, Set<String> listLike) {}
+
+  /**
+   * Returns null for a file that cannot be such a result, and leaves its flaws to other readers.
+   */
+  public static @Nullable ExportFile of(InputFile file) throws IOException {
+    if (!new String(file.head(), ISO_8859_1).contains(Table.TIME)) {
+      return null;
+    }
+    try {
+      RecordFile records =
+          FileFormats.open(file, JsonField.root(Json.MAPPER.createObjectNode()), List.of());
+      ExportFile export =
+          new ExportFile(
+              file, records instanceof DelimitedFile table ? table : null, Set.of(), Set.of());
+      return !(records instanceof AvroFile) && export.firstRow().has(Table.TIME) ? export : null;
+    } catch (HengeException e) {
+      return null;
+    }
+  }
+
+  public ExportFile reading(Set<String> listColumns, Set<String> withoutColumns) {
+    return new ExportFile(input, table, listColumns, withoutColumns);
+  }
+
+  /** The first row with all of its columns, or a missing node. */
+  public JsonNode firstRow() throws IOException {
+    List<JsonNode> rows = new ArrayList<>();
+    read((position, row) -> rows.add(row), (position, reason) -> {}, TIME_TYPES.size() + 1);
+    return rows.isEmpty() ? Json.MAPPER.missingNode() : rows.get(0);
+  }
+
+  public Contents contents() throws IOException {
+    Contents contents = new Contents(new HashSet<>(), new HashSet<>());
+    read(
+        (position, row) ->
+            row.forEachEntry(
+                (name, value) -> {
+                  if (!value.isNull()) {
+                    contents.filled.add(name);
+                  }
+                  if (!contents.listLike.contains(name) && listOrSame(value).isArray()) {
+                    contents.listLike.add(name);
+                  }
+                }),
+        (position, reason) -> {},
+        Long.MAX_VALUE);
+    return contents;
+  }
+
+  @Override
+  public String description() {
+    return "exported rows in " + (table != null ? "CSV" : "JSON");
+  }
+
+  @Override
+  public ObjectNode inputFormat(ObjectNode options) {
+    return Json.MAPPER.createObjectNode().put("type", "json");
+  }
+
+  @Override
+  public void survey(Survey survey, InputSpec spec, long limit) throws IOException {
+    (table != null ? table : new JsonDocumentFile(input)).survey(survey, spec, limit);
+  }
+
+  @Override
+  public void decode(long nowMillis, RecordSink sink) throws IOException {
+    read(
+        (position, row) -> {
+          if (row instanceof ObjectNode columns) {
+            columns.remove(leftOut);
+            lists.forEach(name -> columns.set(name, listOrSame(columns.path(name))));
+          }
+          sink.moveTo(position).decodeTree(row, nowMillis, sink);
+        },
+        (position, reason) -> {
+          sink.moveTo(position);
+          sink.rejected(reason);
+        },
+        Long.MAX_VALUE);
+  }
+
+  private void read(
+      BiConsumer<RecordSink.Position, JsonNode> action,
+      BiConsumer<RecordSink.Position, RejectedEventException> misfits,
+      long limit)
+      throws IOException {
+    BiConsumer<RecordSink.Position, JsonNode> unlessHeader =
+        (position, row) -> {
+          if (!isHeader(row)) {
+            action.accept(position, row);
+          }
+        };
+    if (table == null) {
+      new JsonDocumentFile(input)
+          .read(element -> unlessHeader.accept(element, element.tree()), limit);
+      return;
+    }
+    List<String> names = table.names();
+    table.read(
+        rows -> {
+          if (!rows.shape().fits(names.size())) {
+            misfits.accept(rows, rows.shape().misfit(names.size()));
+            return;
+          }
+          ObjectNode row = Json.MAPPER.createObjectNode();
+          for (int i = 0; i < names.size(); i++) {
+            row.put(names.get(i), rows.value(i));
+          }
+          unlessHeader.accept(rows, row);
+        },
+        limit);
+  }
+
+  /** In JSON, a header has null or the types for each column. */
+  private static boolean isHeader(JsonNode row) {
+    JsonNode time = row.path(Table.TIME);
+    return TIME_TYPES.contains(time.asText())
+        || (!time.isMissingNode()
+            && row.valueStream().allMatch(value -> value.isNull() || value.isObject()));
+  }
+
+  /** One value is never written as a list. */
+  private static JsonNode listOrSame(JsonNode value) {
+    String text = value.asText();
+    if (!text.startsWith("[\"") && !text.startsWith("[null,")) {
+      return value;
+    }
+    try {
+      JsonNode list = Json.MAPPER.readTree(text);
+      return list.size() > 1 && list.valueStream().allMatch(one -> one.isTextual() || one.isNull())
+          ? list
+          : value;
+    } catch (JsonProcessingException e) {
+      return value;
+    }
+  }
+}

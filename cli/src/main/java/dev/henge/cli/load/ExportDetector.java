@@ -1,0 +1,156 @@
+package dev.henge.cli.load;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Sets;
+import dev.henge.aggregator.Aggregator;
+import dev.henge.aggregator.Fold;
+import dev.henge.cli.file.ExportFile;
+import dev.henge.cli.file.InputFile;
+import dev.henge.column.Table;
+import dev.henge.filter.Filter;
+import dev.henge.spec.DataSchema;
+import dev.henge.spec.Dimension;
+import dev.henge.spec.FieldPath;
+import dev.henge.spec.FlattenSpec;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells by its column names whether a file has a spec's events, or rows that it has stored. */
+final class ExportDetector {
+  private static final Pattern SQL_TIME =
+      Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d\\.\\d{3}(Z|[-+]\\d\\d:\\d\\d)");
+
+  /**
+   * A file of stored rows.
+   *
+   * @param isInferred whether the spec only describes an earlier file
+   * @param isSure false if the file may as well hold events, which the spec stores unchanged
+   */
+  record Export(ExportFile file, LoadSpec spec, boolean isInferred, boolean isSure) {}
+
+  private enum Verdict {
+    EVENTS,
+    EXPORT,
+    EITHER
+  }
+
+  private final LoadSpec spec;
+  private final boolean isInferred;
+  private final DataSchema schema;
+  private final FlattenSpec flatten;
+
+  ExportDetector(LoadSpec spec, boolean isInferred) {
+    this.spec = spec;
+    this.isInferred = isInferred;
+    schema = spec.schema();
+    flatten =
+        spec.withFormat(spec.inputFormat().deepCopy().retain("flattenSpec"))
+            .input()
+            .format()
+            .flatten();
+  }
+
+  /** Returns null for events. Fails if the file could be both, and the two give different rows. */
+  @Nullable Export find(InputFile file, LoadOptions options) throws IOException {
+    LoadOptions.Kind stated = options.statedKind();
+    boolean namesOtherTime = options.timeColumn != null && !options.timeColumn.equals(Table.TIME);
+    if (stated == LoadOptions.Kind.EVENTS || (stated == null && namesOtherTime)) {
+      return null;
+    }
+    ExportFile found = ExportFile.of(file);
+    if (found == null) {
+      if (stated != null) {
+        throw file.invalid("it is no export, which is CSV or JSON with a column named __time.");
+      }
+      return null;
+    }
+    Verdict verdict = stated != null ? Verdict.EXPORT : judge(file, found.firstRow());
+    return verdict == Verdict.EVENTS
+        ? null
+        : new Export(found, spec, isInferred, verdict == Verdict.EXPORT);
+  }
+
+  private Verdict judge(InputFile file, JsonNode firstRow) {
+    Set<String> names = Sets.newHashSet(firstRow.fieldNames());
+    Set<String> others = unstored(schema, names);
+    // An inferred spec gains the new columns of a later file.
+    if (isInferred
+        ? !others.isEmpty()
+        : !Collections.disjoint(others, CellSpellings.fieldsReadBy(schema))) {
+      return Verdict.EVENTS;
+    }
+    if (!names.contains(schema.timestamp().column())) {
+      return Verdict.EXPORT;
+    }
+    if (!names.containsAll(listedColumns(schema))
+        || !SQL_TIME.matcher(firstRow.path(Table.TIME).asText()).matches()) {
+      return Verdict.EVENTS;
+    }
+    if (!Collections.disjoint(names, computedNames())) {
+      return Verdict.EXPORT;
+    }
+    if (!others.isEmpty()) {
+      return Verdict.EVENTS;
+    }
+    if (changesValues()) {
+      throw file.invalid(
+          "its columns fit both the spec's events and the rows that it stores. Add --as events to apply the spec's transforms, filter and metrics, or --as export to store the rows as they are.");
+    }
+    return Verdict.EITHER;
+  }
+
+  /** The names for which a schema has no column, and would discover none. */
+  static Set<String> unstored(DataSchema schema, Set<String> names) {
+    return Sets.difference(names, listedColumns(schema)).stream()
+        .filter(name -> !name.equals(Table.TIME) && !schema.discovery().wants(name))
+        .collect(Collectors.toSet());
+  }
+
+  private static Set<String> listedColumns(DataSchema schema) {
+    return Stream.concat(
+            schema.listedDimensions().stream().map(Dimension::name),
+            schema.metrics().stream().map(Aggregator::name))
+        .collect(Collectors.toSet());
+  }
+
+  /** The names that the spec makes up, and does not look for in an event. */
+  private Set<String> computedNames() {
+    Set<String> names = new HashSet<>(Set.of(Table.TIME));
+    schema.metrics().forEach(metric -> names.add(metric.name()));
+    schema.metrics().stream()
+        .flatMap(Aggregator::inputs)
+        .forEach(input -> names.removeAll(input.columns()));
+    names.addAll(schema.transforms().transforms().keySet());
+    schema.transforms().transforms().values().forEach(input -> names.removeAll(input.columns()));
+    names.remove(schema.timestamp().column());
+    flatten
+        .fields()
+        .forEach(
+            (name, path) -> {
+              if (path.steps().indexOf(new FieldPath.Step.Member(name)) != 0) {
+                names.add(name);
+              }
+            });
+    return names;
+  }
+
+  private boolean changesValues() {
+    return !schema.transforms().transforms().isEmpty()
+        || !schema.transforms().filter().equals(Filter.TRUE)
+        || !flatten.fields().isEmpty()
+        || !schema.metrics().stream().allMatch(ExportDetector::keepsValue);
+  }
+
+  private static boolean keepsValue(Aggregator metric) {
+    return metric.filter().equals(Filter.TRUE)
+        && metric.fold() instanceof Fold.OfField fold
+        && !(fold instanceof Fold.Sketched)
+        && fold.input().columns().contains(metric.name());
+  }
+}

@@ -1,0 +1,190 @@
+package dev.henge.cli.load;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Sets;
+import dev.henge.aggregator.Aggregator;
+import dev.henge.aggregator.Fold;
+import dev.henge.cli.file.ExportFile;
+import dev.henge.cli.load.ExportDetector.Export;
+import dev.henge.column.Table;
+import dev.henge.column.ValueType;
+import dev.henge.error.HengeException;
+import dev.henge.filter.Filter;
+import dev.henge.inference.FieldSurvey;
+import dev.henge.inference.NumberSpelling;
+import dev.henge.inference.Survey;
+import dev.henge.spec.DataSchema;
+import dev.henge.spec.Dimension;
+import dev.henge.spec.Discovery;
+import dev.henge.spec.InputSpec;
+import dev.henge.time.Granularities;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Settles how the result of {@code SELECT *} is loaded. Its rows have been through the spec once,
+ * so they are read under another that takes each column as it is.
+ */
+final class ExportPlanner {
+  private final Export export;
+  private final DataSchema schema;
+  private final StoredRows stored;
+  private final LoadOptions options;
+  private final Progress progress;
+
+  ExportPlanner(Export export, StoredRows stored, LoadOptions options, Progress progress) {
+    this.export = export;
+    this.stored = stored;
+    this.options = options;
+    this.progress = progress;
+    schema = export.spec().schema();
+  }
+
+  LoadPlanner.Plan plan() throws IOException {
+    ExportFile.Contents contents = export.file().contents();
+    Map<String, String> obstacles = obstacles(contents.filled());
+    obstacles.forEach(
+        (name, obstacle) -> {
+          if (!options.allowedEmpty.contains(name)) {
+            throw invalid(
+                name,
+                "%s. To load the rows without it, add --allow-empty %s.".formatted(obstacle, name));
+          }
+        });
+    Map<String, ValueType> types = stored.types();
+    List<Dimension> dimensions = dimensions(contents.filled(), types);
+    Set<String> listLike = new TreeSet<>();
+    for (Dimension dimension : dimensions) {
+      if (dimension.type() == ValueType.STRING && contents.listLike().contains(dimension.name())) {
+        listLike.add(dimension.name());
+      }
+    }
+    ExportFile records = export.file().reading(lists(listLike, types), obstacles.keySet());
+    LoadSpec spec = export.spec();
+    LoadSpec reading =
+        new LoadSpec(
+                readingSchema(dimensions), records.inputFormat(spec.inputFormat()), spec.tuning())
+            .withTime("format", options.timeFormat);
+    return new LoadPlanner.Plan(records, spec, export.isInferred() ? null : spec, reading);
+  }
+
+  /** The columns whose exported values cannot be stored again, each with the reason. */
+  private Map<String, String> obstacles(Set<String> filled) {
+    Map<String, String> reasons = new LinkedHashMap<>();
+    for (String name : new TreeSet<>(ExportDetector.unstored(schema, filled))) {
+      reasons.put(name, "is not in the spec. Give one that has it with --spec");
+    }
+    // A spec that was written to take these rows as its events asks for their times.
+    boolean takesRowTimes = options.spec != null && !export.isSure();
+    for (Aggregator metric : schema.metrics()) {
+      boolean isAtRowTime =
+          schema.queryGranularity().equals(Granularities.NONE)
+              && metric.filter().equals(Filter.TRUE);
+      if (metric.fold() instanceof Fold.Sketched) {
+        reasons.put(metric.name(), "is a sketch, which can be built only from the events");
+      } else if (metric.fold() instanceof Fold.Edge && !isAtRowTime && !takesRowTimes) {
+        reasons.put(
+            metric.name(), "is a first or last value, and an export lacks the time of its event");
+      }
+    }
+    reasons.keySet().retainAll(filled);
+    return reasons;
+  }
+
+  private HengeException invalid(String column, String complaint) {
+    return export
+        .file()
+        .input()
+        .invalid("column %s %s".formatted(HengeException.quote(column), complaint));
+  }
+
+  /** Those that the spec lists, and then those that it discovers, in their stored types. */
+  private List<Dimension> dimensions(Set<String> filled, Map<String, ValueType> storedTypes)
+      throws IOException {
+    Discovery discovery = schema.discovery();
+    Map<String, ValueType> types = new LinkedHashMap<>(storedTypes);
+    if (filled.stream().anyMatch(name -> discovery.wants(name) && !types.containsKey(name))) {
+      Survey survey = new Survey();
+      export.file().survey(survey, InputSpec.JSON, Long.MAX_VALUE);
+      for (FieldSurvey field : survey.fields()) {
+        types.putIfAbsent(field.name(), field.type(NumberSpelling.POINT));
+      }
+    }
+    List<Dimension> dimensions = new ArrayList<>(schema.listedDimensions());
+    types.forEach(
+        (name, type) -> {
+          if (filled.contains(name) && discovery.wants(name)) {
+            dimensions.add(
+                discovery.dimension(name, discovery.keepsType(name) ? type : ValueType.STRING));
+          }
+        });
+    return dimensions;
+  }
+
+  /** SQL shows a list and the text of one alike, so the stored rows have to tell them apart. */
+  private Set<String> lists(Set<String> listLike, Map<String, ValueType> types) {
+    Set<String> known = Sets.intersection(listLike, types.keySet());
+    Set<String> holdingText = stored.holdingListLikeText(known);
+    Set<String> holdingLists = stored.holdingLists(known);
+    Set<String> lists = new HashSet<>(holdingLists);
+    for (String name : listLike) {
+      if (holdingText.contains(name) && holdingLists.contains(name)) {
+        throw invalid(
+            name,
+            "holds both lists and text that looks like one, which an export writes alike. Load the events instead.");
+      }
+      if (export.isSure() && !holdingText.contains(name) && lists.add(name)) {
+        progress.note(
+            "Text such as [\"a\",\"b\"] in column %s is read as a list."
+                .formatted(HengeException.quote(name)));
+      }
+    }
+    return lists;
+  }
+
+  private ObjectNode readingSchema(List<Dimension> dimensions) {
+    ObjectNode source = export.spec().dataSchema();
+    ObjectNode reading = source.deepCopy().without("transformSpec");
+    reading.putObject("timestampSpec").put("column", Table.TIME);
+    if (options.spec == null) {
+      // Rows that share a key stay apart until compaction, as they were.
+      reading.withObjectProperty("granularitySpec").put("rollup", false);
+    }
+    ObjectNode dimensionsSpec = reading.putObject("dimensionsSpec");
+    ArrayNode listed = dimensionsSpec.putArray("dimensions");
+    for (Dimension dimension : dimensions) {
+      listed
+          .addObject()
+          .put("name", dimension.name())
+          .put("type", dimension.type().name().toLowerCase(Locale.ROOT))
+          .put("multiValueHandling", dimension.multiValueHandling().name());
+    }
+    ArrayNode metrics = reading.putArray("metricsSpec");
+    List<Aggregator> parsed = schema.metrics();
+    for (int i = 0; i < parsed.size(); i++) {
+      metrics.add(combining(source.get("metricsSpec").get(i), parsed.get(i).name()));
+    }
+    return reading;
+  }
+
+  /** The metric that folds another's stored values into a column of the same name and type. */
+  private static ObjectNode combining(JsonNode metric, String name) {
+    String type = metric.get("type").asText();
+    return type.equals("filtered")
+        ? combining(metric.get("aggregator"), name)
+        : metric
+            .<ObjectNode>deepCopy()
+            .put("type", type.equals("count") ? "longSum" : type)
+            .put("name", name)
+            .put("fieldName", name);
+  }
+}

@@ -1,0 +1,107 @@
+package dev.henge.cli.load;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import dev.henge.column.Table;
+import dev.henge.column.ValueType;
+import dev.henge.time.Interval;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/**
+ * What a datasource holds now, as SQL shows it.
+ *
+ * @param sql gives a statement's rows as arrays
+ * @param interval the rows that are meant
+ */
+record StoredRows(Function<String, JsonNode> sql, String datasource, Interval interval) {
+  private static final int COLUMNS_PER_STATEMENT = 50;
+
+  /** The columns besides the time, in order. There are none if the datasource is new. */
+  Map<String, ValueType> types() {
+    return Maps.transformValues(
+        sqlTypes(),
+        type ->
+            switch (type) {
+              case "BIGINT" -> ValueType.LONG;
+              case "FLOAT", "DOUBLE" -> ValueType.DOUBLE;
+              default -> ValueType.STRING;
+            });
+  }
+
+  private Map<String, String> sqlTypes() {
+    String statement =
+        "SELECT COLUMN_NAME, DATA_TYPE FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = 'druid' AND TABLE_NAME = '%s' ORDER BY ORDINAL_POSITION";
+    Map<String, String> types = new LinkedHashMap<>();
+    for (JsonNode column : sql.apply(statement.formatted(datasource.replace("'", "''")))) {
+      types.put(column.get(0).asText(), column.get(1).asText());
+    }
+    types.remove(Table.TIME);
+    return types;
+  }
+
+  /** Those of the chosen columns in which some row has a value. */
+  Set<String> filled(Predicate<String> isChosen) {
+    Map<String, String> types = sqlTypes();
+    return giveNumbers(
+        types.keySet().stream().filter(isChosen).toList(),
+        name ->
+            switch (types.getOrDefault(name, "")) {
+              case "COMPLEX<thetaSketch>" -> "NULLIF(APPROX_COUNT_DISTINCT_DS_THETA(%s), 0)";
+              case "COMPLEX<HLLSketch>" -> "NULLIF(APPROX_COUNT_DISTINCT_DS_HLL(%s), 0)";
+              case "COMPLEX<quantilesDoublesSketch>" -> "APPROX_QUANTILE_DS(%s, 0.5)";
+              default -> anyRow("%s IS NOT NULL");
+            });
+  }
+
+  /** Those in which some row has several values. */
+  Set<String> holdingLists(Collection<String> columns) {
+    return giveNumbers(columns, name -> anyRow("MV_LENGTH(%s) > 1"));
+  }
+
+  /** Those in which some value is a text that SQL shows as it shows a list. */
+  Set<String> holdingListLikeText(Collection<String> columns) {
+    return giveNumbers(columns, name -> anyRow("%1$s LIKE '[\"%%,%%]' OR %1$s LIKE '[null,%%]'"));
+  }
+
+  private static String anyRow(String condition) {
+    return "NULLIF(COUNT(*) FILTER (WHERE " + condition + "), 0)";
+  }
+
+  /** The columns whose aggregate, a format for the column's name, is a number and not null. */
+  private Set<String> giveNumbers(Collection<String> columns, UnaryOperator<String> aggregate) {
+    Set<String> found = new LinkedHashSet<>();
+    for (List<String> some : Iterables.partition(columns, COLUMNS_PER_STATEMENT)) {
+      String aggregates =
+          some.stream()
+              .map(name -> aggregate.apply(name).formatted(quote(name)))
+              .collect(Collectors.joining(", "));
+      String where =
+          interval.equals(Interval.ETERNITY)
+              ? ""
+              : " WHERE TIME_IN_INTERVAL(__time, '%s')".formatted(interval);
+      JsonNode row =
+          sql.apply("SELECT %s FROM druid.%s%s".formatted(aggregates, quote(datasource), where))
+              .path(0);
+      for (int i = 0; i < some.size(); i++) {
+        if (row.path(i).isNumber()) {
+          found.add(some.get(i));
+        }
+      }
+    }
+    return found;
+  }
+
+  private static String quote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+}

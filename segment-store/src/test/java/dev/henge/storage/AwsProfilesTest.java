@@ -35,7 +35,11 @@ class AwsProfilesTest {
       """;
 
   @ParameterizedTest
-  @CsvSource({"session, Unable to load SSO token", "legacy, NoSuchFileException", "console, henge-test-never-logged-in"})
+  @CsvSource({
+    "session, Unable to load SSO token",
+    "legacy, NoSuchFileException",
+    "console, henge-test-never-logged-in"
+  })
   void shouldLookForTheTokenOfAProfile(String profile, String complaint) {
     ProfileFile file =
         ProfileFile.builder().type(ProfileFile.Type.CONFIGURATION).content(PROFILES).build();

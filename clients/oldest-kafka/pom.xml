@@ -6,10 +6,7 @@
   <artifactId>oldest-kafka</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
-  <description>The oldest broker and Connect worker that Henge supports. `mvn package` writes their class path for OldestKafkaCheck.</description>
-  <properties>
-    <kafka.version>3.9.2</kafka.version>
-  </properties>
+  <description>The oldest broker and Connect worker that Henge supports, for OldestKafkaCheck, which sets kafka.version.</description>
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -27,23 +24,4 @@
       <version>1.7.36</version>
     </dependency>
   </dependencies>
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.11.0</version>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <outputFile>${project.build.directory}/classpath.txt</outputFile>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -1,5 +1,6 @@
 package dev.henge.cli.dev;
 
+import dev.henge.cli.harness.MavenProject;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,13 +25,11 @@ import org.junit.jupiter.api.io.TempDir;
  * Both roles and the plugin archive, on the oldest broker and Connect worker that are supported.
  */
 class OldestKafkaCheck {
-  private static final Path PROJECT = Path.of("../clients/oldest-kafka");
-
   @TempDir Path folder;
 
   @Test
   void countsEachRecordOnceThroughAKillASuspensionAndANewTopic() throws Exception {
-    String classPath = fetchKafka();
+    String classPath = new MavenProject("oldest-kafka").classPath("3.9.2");
     try (Parts parts = new Parts()) {
       Kafka kafka =
           parts.adopt(new Brokers(classPath, folder.resolve("kafka"), 1)).start(0).kafka();
@@ -92,16 +91,5 @@ class OldestKafkaCheck {
     config.properties().removeIf(setting -> setting.getKey().startsWith("henge."));
     config.put("henge.bootstrap.servers", kafka.bootstrapServers()).put("henge.deep.storage", deep);
     return body.toString();
-  }
-
-  private static String fetchKafka() throws IOException, InterruptedException {
-    Process maven =
-        new ProcessBuilder("mvn", "-B", "-q", "package")
-            .directory(PROJECT.toFile())
-            .redirectErrorStream(true)
-            .start();
-    String output = new String(maven.getInputStream().readAllBytes(), UTF_8);
-    assertThat(maven.waitFor()).as("Maven, which said %s", output).isZero();
-    return Files.readString(PROJECT.resolve("target/classpath.txt"));
   }
 }

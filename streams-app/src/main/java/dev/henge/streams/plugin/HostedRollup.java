@@ -1,5 +1,6 @@
 package dev.henge.streams.plugin;
 
+import dev.henge.spec.SketchEncodings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -125,6 +126,9 @@ record HostedRollup(SupervisorSpec spec) {
   void post(CatalogClient catalog) {
     Catalog before = catalog.latest();
     Datasource known = before.find(datasource());
+    if (known != null) {
+      SketchEncodings.requireUnchanged(known.contents().schemas(), spec.schema());
+    }
     SupervisorSpec posted = posted(before);
     boolean isStopped =
         posted != null && known != null && known.reading().mode() != Reading.Mode.RUNNING;

@@ -1,7 +1,10 @@
 package dev.henge.benchmark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.henge.benchmark.drill.Drill;
 import dev.henge.benchmark.drill.Fault;
+import dev.henge.benchmark.drill.SmallDisk;
 import dev.henge.benchmark.harness.BenchFailure;
 import dev.henge.benchmark.harness.Cleanup;
 import dev.henge.benchmark.harness.Progress;
@@ -16,8 +19,11 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** {@code henge bench faults}. */
 @Command(
@@ -44,10 +50,20 @@ final class FaultsCommand implements Callable<Integer> {
   @Option(names = "--work-dir", description = "Where the logs stay. Default: ${DEFAULT-VALUE}.")
   Path workDirectory = Path.of(System.getProperty("user.home"), ".cache", "henge", "bench");
 
+  @Spec @Nullable CommandSpec command;
+
   @Override
   public Integer call() throws Exception {
     if (count < 1 || kinds.isEmpty()) {
       throw new BenchFailure("--faults must be at least 1, and --only must name a kind of fault.");
+    }
+    if (kinds.contains(Fault.FULL_DISK) && !SmallDisk.isPossible()) {
+      kinds = kinds.stream().filter(fault -> fault != Fault.FULL_DISK).toList();
+      String reason = "full_disk needs Linux, unshare and user namespaces";
+      if (requireNonNull(command).commandLine().getParseResult().hasMatchedOption("--only")) {
+        throw new BenchFailure(reason + ". Leave it out of --only.");
+      }
+      Progress.say("One kind of fault is left out: " + reason);
     }
     Path logs =
         Files.createDirectories(workDirectory.toAbsolutePath().resolve("faults-" + RunId.next()));

@@ -138,6 +138,14 @@ final class Cluster {
     Files.move(link, deep, StandardCopyOption.ATOMIC_MOVE);
   }
 
+  PartitionLog log(String topic, int partition) {
+    return new PartitionLog(topics().resolve(topic + "-" + partition));
+  }
+
+  private Path topics() {
+    return folder.resolve("broker/topics");
+  }
+
   private Member newBroker() throws IOException {
     int port = freePort();
     String controller = address(freePort());
@@ -148,7 +156,7 @@ final class Cluster {
     settings.setProperty("advertised.listeners", listeners);
     settings.setProperty("controller.listener.names", "CONTROLLER");
     settings.setProperty("controller.quorum.voters", "1@" + controller);
-    settings.setProperty("log.dirs", folder.resolve("broker/topics").toString());
+    settings.setProperty("log.dirs", topics().toString());
     return member(
         "broker", port, unused -> isListening(port), "kafka.Kafka", write("broker", settings));
   }

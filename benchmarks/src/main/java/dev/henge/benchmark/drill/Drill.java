@@ -1,6 +1,10 @@
 package dev.henge.benchmark.drill;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.benchmark.harness.Cleanup;
+import dev.henge.json.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -8,6 +12,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
 
 /** Strikes a working cluster with one fault after another, and lets it recover from each. */
 public final class Drill {
@@ -19,6 +24,8 @@ public final class Drill {
 
   /** Beyond the session timeouts, so that some victims wake to find themselves replaced. */
   private static final Duration LONGEST_STALL = Duration.ofSeconds(12);
+
+  private static final int MOST_CUT_RECORDS = 1_000;
 
   private final Cluster cluster;
   private final Traffic traffic;
@@ -71,6 +78,8 @@ public final class Drill {
         hold(List.of(), LONGEST_STALL);
         cluster.setStorageUp(true);
       }
+      case FULL_DISK -> fillDisk(any(cluster.streams()));
+      case CUT_PARTITION -> cutPartition(random.nextInt(History.PARTITIONS));
     }
     awaitWorkInFlight();
     return tally;
@@ -120,6 +129,59 @@ public final class Drill {
       member.stop();
       Cluster.start(List.of(member));
     }
+  }
+
+  private void fillDisk(Member victim) throws IOException, InterruptedException {
+    victim.stop();
+    SmallDisk disk = victim.startOnSmallDisk();
+    victim.awaitReady();
+    awaitWorkInFlight();
+    disk.fill();
+    awaitStatus("name the full disk", "problems", lines -> count(lines, "is full") > 0);
+    hold(List.of(), LONGEST_STALL);
+    disk.free();
+    awaitStatus("have no problems", "problems", List::isEmpty);
+  }
+
+  /**
+   * Henge has counted the records that the cut removes, and keeps them. The events after the cut
+   * take their offsets, and must be counted too.
+   */
+  private void cutPartition(int partition) throws IOException, InterruptedException {
+    String report = "Partition %d was cut back".formatted(partition);
+    long reported = count(status(cluster.servers().get(0), "losses"), report);
+    long end = traffic.pause(partition);
+    cluster.broker().kill();
+    long newEnd =
+        cluster.log(Traffic.NAME, partition).cutBack(end - random.nextInt(1, MOST_CUT_RECORDS));
+    Cluster.start(List.of(cluster.broker()));
+    traffic.resume(partition, end - newEnd);
+    awaitStatus("list the cut", "losses", lines -> count(lines, report) == reported + 1);
+    awaitStatus("have no problems", "problems", List::isEmpty);
+  }
+
+  private void awaitStatus(String goal, String field, Predicate<List<String>> isReached) {
+    for (Member server : cluster.servers()) {
+      traffic.await(
+          "the status on %s to %s".formatted(server, goal),
+          () -> isReached.test(status(server, field)));
+    }
+  }
+
+  /** A list in the datasource's status, or else why the server gave none. */
+  private static List<String> status(Member server, String field) {
+    Calls.Reply reply = Calls.get(server.url("/henge/v1/datasources/" + Traffic.NAME));
+    return reply.isSuccess()
+        ? Json.parse(reply.text().getBytes(UTF_8))
+            .get(field)
+            .valueStream()
+            .map(JsonNode::asText)
+            .toList()
+        : List.of(reply.text());
+  }
+
+  private static long count(List<String> lines, String text) {
+    return lines.stream().filter(line -> line.contains(text)).count();
   }
 
   /** Lets a fault last for a few seconds, and then until the rest have got over it, if they can. */

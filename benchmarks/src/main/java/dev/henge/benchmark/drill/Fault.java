@@ -21,6 +21,8 @@ public enum Fault {
   KILL_BROKER,
   FREEZE_BROKER,
   STORAGE_OUTAGE,
+  FULL_DISK,
+  CUT_PARTITION,
   WIPE_ALL;
 
   /**
@@ -28,7 +30,13 @@ public enum Fault {
    */
   public boolean mustFailNoQuery() {
     return switch (this) {
-      case KILL_SERVER, FREEZE_SERVER, WIPE_SERVER, ROLL_SERVERS, ROLL_STREAMS, STORAGE_OUTAGE ->
+      case KILL_SERVER,
+          FREEZE_SERVER,
+          WIPE_SERVER,
+          ROLL_SERVERS,
+          ROLL_STREAMS,
+          STORAGE_OUTAGE,
+          FULL_DISK ->
           true;
       default -> false;
     };

@@ -64,11 +64,22 @@ final class Member implements AutoCloseable {
     return blows;
   }
 
-  synchronized void start() throws IOException {
+  void start() throws IOException {
+    start(List.of());
+  }
+
+  /** The process keeps that disk until it ends. */
+  SmallDisk startOnSmallDisk() throws IOException {
+    start(SmallDisk.mounting(disk));
+    return new SmallDisk(process().pid(), disk);
+  }
+
+  private synchronized void start(List<String> wrapper) throws IOException {
     if (isClosed) {
       throw new BenchFailure("The run was interrupted");
     }
-    List<String> command = new ArrayList<>(launcher.command(name));
+    List<String> command = new ArrayList<>(wrapper);
+    command.addAll(launcher.command(name));
     command.add("-Djava.io.tmpdir=" + Files.createDirectories(disk.resolve("tmp")));
 
     command.addAll(arguments);

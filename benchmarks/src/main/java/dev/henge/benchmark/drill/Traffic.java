@@ -56,13 +56,19 @@ final class Traffic implements AutoCloseable {
   private final Cluster cluster;
   private final History history;
   private final Admin admin;
-  private final Producer<String, String> producer;
+  private volatile Producer<String, String> producer;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
   private final Map<Member, Long> answeredBy = new HashMap<>();
 
   /** The servers whose first failure in the present fault has been shown. */
   private final Set<Member> explained = ConcurrentHashMap.newKeySet();
+
+  /** By partition, the events that cuts have removed, and by which offsets lag behind numbers. */
+  private final long[] cutEvents = new long[History.PARTITIONS];
+
+  /** The same for each generation's consumer group, as it was when that group first showed. */
+  private final Map<String, long[]> cutEventsByGroup = new HashMap<>();
 
   private long freshest;
   private volatile long[] committed = new long[History.PARTITIONS];
@@ -72,13 +78,19 @@ final class Traffic implements AutoCloseable {
   Traffic(Cluster cluster, long seed) {
     this.cluster = cluster;
     history = new History(seed);
-    String broker = cluster.broker().address();
-    admin = Admin.create(Map.of("bootstrap.servers", broker));
-    producer =
-        new KafkaProducer<>(
-            Map.of("bootstrap.servers", broker, "delivery.timeout.ms", Integer.MAX_VALUE),
-            new StringSerializer(),
-            new StringSerializer());
+    admin = Admin.create(Map.of("bootstrap.servers", cluster.broker().address()));
+    producer = newProducer(cluster);
+  }
+
+  private static Producer<String, String> newProducer(Cluster cluster) {
+    return new KafkaProducer<>(
+        Map.of(
+            "bootstrap.servers",
+            cluster.broker().address(),
+            "delivery.timeout.ms",
+            Integer.MAX_VALUE),
+        new StringSerializer(),
+        new StringSerializer());
   }
 
   void start() throws ExecutionException, InterruptedException {
@@ -91,13 +103,7 @@ final class Traffic implements AutoCloseable {
     repeat(this::send);
     cluster.servers().forEach(server -> repeat(() -> ask(server)));
     awaitFreshRows();
-    String group =
-        admin.listGroups().all().get().stream()
-            .map(GroupListing::groupId)
-            .filter(id -> id.startsWith("henge-" + NAME + "-"))
-            .findAny()
-            .orElseThrow();
-    repeat(() -> readCommitted(group));
+    repeat(this::readCommitted);
   }
 
   /** Counts what happens from now on towards a new fault. */
@@ -121,6 +127,25 @@ final class Traffic implements AutoCloseable {
     }
     awaitAnswers(history.size());
     return (long) history.size() * History.PARTITIONS;
+  }
+
+  /** Stops the events until {@link #resume}. Returns a partition's end, once all are committed. */
+  long pause(int partition) {
+    drain();
+    await(
+        "every event to be committed",
+        () -> Arrays.stream(committed).allMatch(count -> count == history.size()));
+    producer.close();
+    synchronized (this) {
+      return history.size() - cutEvents[partition];
+    }
+  }
+
+  /** Takes a new producer, since the broker has forgotten the sequence numbers of the old one. */
+  synchronized void resume(int partition, long removedEvents) {
+    cutEvents[partition] += removedEvents;
+    producer = newProducer(cluster);
+    isSending = true;
   }
 
   /** Waits as {@link Await} does, but fails as soon as an answer is wrong. */
@@ -222,23 +247,35 @@ final class Traffic implements AutoCloseable {
   }
 
   /** The producer is idempotent and has no transactions, so an offset is a count of events. */
-  private void readCommitted(String group) throws InterruptedException {
-    long[] offsets = committed.clone();
+  private void readCommitted() throws InterruptedException {
+    long[] counts = committed.clone();
     try {
-      admin
-          .listConsumerGroupOffsets(group)
-          .partitionsToOffsetAndMetadata()
-          .get()
-          .forEach(
-              (partition, offset) -> {
-                if (offset != null && partition.topic().equals(NAME)) {
-                  offsets[partition.partition()] = offset.offset();
-                }
-              });
-      committed = offsets;
+      for (GroupListing listing : admin.listGroups().all().get()) {
+        String group = listing.groupId();
+        if (!group.startsWith("henge-" + NAME + "-")) {
+          continue;
+        }
+        long[] cut = cutEventsBefore(group);
+        admin
+            .listConsumerGroupOffsets(group)
+            .partitionsToOffsetAndMetadata()
+            .get()
+            .forEach(
+                (partition, offset) -> {
+                  int number = partition.partition();
+                  if (offset != null && partition.topic().equals(NAME)) {
+                    counts[number] = Math.max(counts[number], offset.offset() + cut[number]);
+                  }
+                });
+      }
+      committed = counts;
     } catch (ExecutionException e) {
       Progress.say("  Cannot read the committed offsets: " + e.getMessage());
     }
+  }
+
+  private synchronized long[] cutEventsBefore(String group) {
+    return cutEventsByGroup.computeIfAbsent(group, unused -> cutEvents.clone());
   }
 
   private interface Step {

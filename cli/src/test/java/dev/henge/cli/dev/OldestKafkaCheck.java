@@ -1,7 +1,5 @@
 package dev.henge.cli.dev;
 
-import dev.henge.cli.harness.MavenProject;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -9,6 +7,7 @@ import dev.henge.cli.harness.Datasource;
 import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.Http;
 import dev.henge.cli.harness.Kafka;
+import dev.henge.cli.harness.MavenProject;
 import dev.henge.cli.harness.NumberedEvents;
 import dev.henge.cli.harness.Patience;
 import dev.henge.cli.harness.Role;

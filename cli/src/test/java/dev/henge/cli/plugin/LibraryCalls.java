@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 
 /** What the plugin's classes need of Kafka and Jackson, on paths that a test runs or not. */
 final class LibraryCalls {
-  private static final List<String> MODULES = List.of("segment-store", "coordination", "streams-app");
+  private static final List<String> MODULES =
+      List.of("segment-store", "coordination", "streams-app");
   private static final Pattern LIBRARY = Pattern.compile("org/apache/kafka|com/fasterxml");
 
   /** A line of a constant pool. Henge's own classes inherit from Kafka's clients. */
@@ -50,7 +51,10 @@ final class LibraryCalls {
     }
     StringWriter listing = new StringWriter();
     PrintWriter out = new PrintWriter(listing);
-    if (ToolProvider.findFirst("javap").orElseThrow().run(out, out, arguments.toArray(String[]::new)) != 0) {
+    if (ToolProvider.findFirst("javap")
+            .orElseThrow()
+            .run(out, out, arguments.toArray(String[]::new))
+        != 0) {
       throw new IOException(listing.toString());
     }
     members =
@@ -62,7 +66,9 @@ final class LibraryCalls {
             .toList();
   }
 
-  /** The members that Henge uses and a class path lacks, and the abstract methods that Henge lacks. */
+  /**
+   * The members that Henge uses and a class path lacks, and the abstract methods that Henge lacks.
+   */
   Set<String> unlinked(String classPath) throws IOException, ClassNotFoundException {
     List<URL> entries = new ArrayList<>();
     for (String entry : classPath.split(File.pathSeparator, -1)) {
@@ -96,10 +102,17 @@ final class LibraryCalls {
             Stream.of(type.getDeclaredFields())
                 .map(field -> field.getName() + field.getType().descriptorString()),
             Stream.of(type.getDeclaredMethods())
-                .map(method -> signature(method.getName(), method.getReturnType(), method.getParameterTypes())),
+                .map(
+                    method ->
+                        signature(
+                            method.getName(), method.getReturnType(), method.getParameterTypes())),
             Stream.of(type.getDeclaredConstructors())
-                .map(constructor -> signature("<init>", void.class, constructor.getParameterTypes())),
-            Stream.concat(Stream.<Class<?>>ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
+                .map(
+                    constructor ->
+                        signature("<init>", void.class, constructor.getParameterTypes())),
+            Stream.concat(
+                    Stream.<Class<?>>ofNullable(type.getSuperclass()),
+                    Stream.of(type.getInterfaces()))
                 .flatMap(LibraryCalls::signatures))
         .flatMap(signatures -> signatures);
   }

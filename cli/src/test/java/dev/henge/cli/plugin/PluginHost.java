@@ -25,7 +25,8 @@ public final class PluginHost {
     HengePlugin henge = new HengePlugin(settings);
     StreamsBuilder builder = new StreamsBuilder();
     henge.rollUp(
-        builder.stream(arguments[1], Consumed.with(Serdes.String(), Serdes.String())), arguments[3]);
+        builder.stream(arguments[1], Consumed.with(Serdes.String(), Serdes.String())),
+        arguments[3]);
     KafkaStreams streams = new KafkaStreams(builder.build(), settings);
     Runtime.getRuntime()
         .addShutdownHook(

@@ -1,19 +1,14 @@
 package dev.henge.cli.plugin;
 
-import java.nio.file.Files;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.henge.cli.harness.Kafka;
-import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.cli.harness.Datasource;
 import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.HengeCommand;
+import dev.henge.cli.harness.Kafka;
 import dev.henge.cli.harness.MavenProject;
 import dev.henge.cli.harness.NumberedEvents;
 import dev.henge.cli.harness.Patience;
@@ -21,22 +16,26 @@ import dev.henge.cli.harness.SharedServer;
 import dev.henge.cli.harness.Totals;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The plugin in hosts on earlier releases of Kafka Streams, with their real jars. */
 @ExtendWith(SharedServer.class)
 class PluginHostsCheck {
   /** Each restores what the one before it left, and the first what the last left. */
   private static final List<String> RELEASES =
-      List.of(
-          System.getProperty("henge.hosts", "3.9.2,4.0.2,4.1.2,4.2.1,4.3.1").split(",", -1));
+      List.of(System.getProperty("henge.hosts", "3.9.2,4.0.2,4.1.2,4.2.1,4.3.1").split(",", -1));
 
   private static final Map<String, String> CLASS_PATHS = new HashMap<>();
 
@@ -57,8 +56,7 @@ class PluginHostsCheck {
           // The kill finds rows in the changelog, and others in open transactions.
           events.sendWithGarbage(300, 0, 1);
           awaitPrefixes(datasource, events, release);
-          Patience.await("a commit on " + release)
-              .until(() -> hasCommitted(datasource));
+          Patience.await("a commit on " + release).until(() -> hasCommitted(datasource));
           events.sendWithGarbage(2_000, 0, 1);
           assertThat(host.errors()).as(release).doesNotContain("ERROR", "Exception in thread");
         }
@@ -126,7 +124,8 @@ class PluginHostsCheck {
   /** The supervisor's thread loads the first class, and a stream thread the second. */
   @ParameterizedTest
   @ValueSource(strings = {"topology/RollupTopology", "topology/RollupTask"})
-  void aLinkageErrorAfterTheStartFailsTheDatasource(String type, DevServer server) throws Exception {
+  void aLinkageErrorAfterTheStartFailsTheDatasource(String type, DevServer server)
+      throws Exception {
     Path overrides = folder.resolve("classes");
     Path damaged = overrides.resolve("dev/henge/streams/" + type + ".class");
     Files.createDirectories(damaged.getParent());
@@ -138,7 +137,8 @@ class PluginHostsCheck {
       host.awaitOutput("Started");
       Patience.await("the failure")
           .until(() -> datasource.describe().get("state").asText().equals("FAILED"));
-      assertThat(datasource.describe().get("problems").toString()).contains("ClassFormatError", type);
+      assertThat(datasource.describe().get("problems").toString())
+          .contains("ClassFormatError", type);
     }
     datasource.supervise("terminate", "").success();
   }
@@ -175,9 +175,7 @@ class PluginHostsCheck {
     if (!CLASS_PATHS.containsKey(release)) {
       CLASS_PATHS.put(
           release,
-          new MavenProject("plugin-host").classPath(release)
-              + File.pathSeparator
-              + withoutKafka());
+          new MavenProject("plugin-host").classPath(release) + File.pathSeparator + withoutKafka());
     }
     return CLASS_PATHS.get(release);
   }

@@ -1,6 +1,5 @@
 package dev.henge.streams.plugin;
 
-import dev.henge.spec.SketchEncodings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -23,6 +22,7 @@ import dev.henge.json.Json;
 import dev.henge.json.JsonField;
 import dev.henge.settings.Setting;
 import dev.henge.settings.Settings;
+import dev.henge.spec.SketchEncodings;
 import dev.henge.spec.SupervisorSpec;
 import java.time.Duration;
 import java.util.List;

@@ -11,12 +11,15 @@ import dev.henge.catalog.Reading;
 import dev.henge.catalog.StreamState;
 import dev.henge.coordination.CatalogClient;
 import dev.henge.coordination.InputTopics;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
 import dev.henge.server.api.Services;
 import dev.henge.server.data.DataGatherer;
 import dev.henge.time.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,11 +44,29 @@ public record Flusher(Services services) {
       if (known.reading().hasStores() && InputTopics.isGone(known, topic)) {
         start.check("waiting for the streams of a deleted topic to close");
         services.catalog().await(state -> isOver(state, known), Deadline.after(LOOK_EVERY));
-      } else if (topic == null
-          || publish(services.topics().openStreams(known, topic, services.catalog()), topic)) {
+      } else if (topic == null || publishAll(known, topic)) {
         return services.catalog().current().require(name);
       }
     }
+  }
+
+  /** Returns false if the generation came to its end first. */
+  private boolean publishAll(Datasource known, InputTopics.InputTopic topic) {
+    CatalogClient catalog = services.catalog();
+    Datasource opened = services.topics().openStreams(known, topic, catalog);
+    Optional<String> waiting = TopicAdoption.problem(opened);
+    if (waiting.isPresent()) {
+      throw new HengeException(ErrorCode.CONFLICT, waiting.get());
+    }
+    if (opened.streams().isEmpty()) {
+      return !isOver(catalog.current(), known); // a new topic that is still empty
+    }
+    // A partition that has been cut back has new records below its watermark.
+    return publish(opened, topic)
+        && !services
+            .topics()
+            .closeIfCut(catalog.current().require(known.name()), catalog, LONGEST_STALL)
+        && !isOver(catalog.current(), opened);
   }
 
   /** Whether the topic of a datasource that has a spec holds records beyond those published. */

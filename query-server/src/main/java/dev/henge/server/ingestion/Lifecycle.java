@@ -11,6 +11,7 @@ import dev.henge.coordination.InputTopics;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.server.api.Services;
+import dev.henge.spec.SketchEncodings;
 import dev.henge.spec.SupervisorSpec;
 import java.util.List;
 import java.util.function.Function;
@@ -26,6 +27,9 @@ record Lifecycle(Services services) {
     check(spec);
     String name = spec.schema().datasource();
     Datasource known = services.catalog().latest().find(name);
+    if (known != null) {
+      SketchEncodings.requireUnchanged(known.contents().schemas(), spec.schema());
+    }
     if (known != null && !known.specs().isEmpty() && isSame(known.spec(), spec)) {
       // Posting the same spec again, as deployment scripts do, must not cut a seal.
       setMode(name, spec.isSuspended() ? Reading.Mode.SUSPENDED : Reading.Mode.RUNNING);
@@ -55,12 +59,18 @@ record Lifecycle(Services services) {
   }
 
   /** Has partitions go on from other offsets, passing over whatever has been read before. */
-  void move(String name, Function<Datasource, List<Change.Position>> targets) {
+  void move(String name, Function<Datasource, Change> reset) {
     Flusher flusher = new Flusher(services);
-    Datasource known;
-    do {
-      known = flusher.awaitClosed(name);
-    } while (!counts(new Change.CloseRequested(name, known.generation(), targets.apply(known))));
+    while (true) {
+      Datasource known = flusher.awaitClosed(name);
+      if (known.reading().hasStores()
+          && InputTopics.isGone(known, services.topics().describe(known.spec().topic()))) {
+        // What has been read of the old topic must be known before it is looked for in a new one.
+        counts(new Change.CloseRequested(name, known.generation(), List.of()));
+      } else if (counts(reset.apply(known))) {
+        break;
+      }
+    }
     flusher.awaitClosed(name);
   }
 

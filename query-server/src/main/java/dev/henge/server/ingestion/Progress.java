@@ -55,7 +55,8 @@ record Progress(Datasource datasource, Map<Integer, LiveRows.Rows> live, boolean
 
   /** Returns null if there is none to read, and tells {@code problems} if that is one. */
   InputTopics.@Nullable InputTopic topic(Services services, Consumer<String> problems) {
-    if (datasource.reading().mode() == Reading.Mode.TERMINATED) {
+    if (datasource.reading().mode() == Reading.Mode.TERMINATED
+        || datasource.reading().needsReset()) {
       return null;
     }
     InputTopics.InputTopic topic = services.topics().describe(datasource.spec().topic());

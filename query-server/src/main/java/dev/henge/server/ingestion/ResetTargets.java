@@ -19,34 +19,57 @@ record ResetTargets(InputTopics topics) {
    * Where the spec says to start. A partition that has fallen behind its topic's retention is left
    * to find that out, so that the ledger shows what it missed.
    */
-  List<Change.Position> ofSpec(Datasource datasource) {
+  Change ofSpec(Datasource datasource) {
     SupervisorSpec spec = datasource.spec();
+    InputTopics.InputTopic topic = topics.describe(spec.topic());
+    if (topic != null && TopicAdoption.isDue(datasource, topic)) {
+      return new TopicAdoption(topics, datasource, topic).at(topics.starts(spec));
+    }
     boolean goesForward = !spec.startsAtEarliest() || spec.startMillis().isPresent();
-    return topics.starts(spec).stream()
-        .filter(
-            start -> {
-              StreamState stream = datasource.streams().get(start.partition());
-              return goesForward || (stream != null && start.offset() < stream.watermark());
-            })
-        .toList();
+    return move(
+        datasource,
+        topics.starts(spec).stream()
+            .filter(
+                start -> {
+                  StreamState stream = datasource.streams().get(start.partition());
+                  return goesForward || (stream != null && start.offset() < stream.watermark());
+                })
+            .toList());
   }
 
   /** The body is Druid's Kafka datasource metadata, or has only a {@code timestamp}. */
-  List<Change.Position> ofRequest(Datasource datasource, JsonField body) {
+  Change ofRequest(Datasource datasource, JsonField body) {
     String name = datasource.spec().topic();
     InputTopics.InputTopic topic = topics.describe(name);
+    JsonField time = body.require().get("timestamp");
+    if (topic != null && TopicAdoption.isDue(datasource, topic)) {
+      TopicAdoption adoption = new TopicAdoption(topics, datasource, topic);
+      return time.isPresent()
+          ? adoption.since(Timestamps.parse(time))
+          : adoption.at(offsets(body, topic, topic.partitionCount()));
+    }
     if (topic == null || !topic.id().equals(datasource.reading().topicId())) {
       throw new HengeException(
           ErrorCode.CONFLICT,
           "The topic %s is missing or new, so there are no offsets to reset.".formatted(name));
     }
-    if (body.require().get("timestamp").isPresent()) {
-      return topics.since(topic, Timestamps.parse(body.get("timestamp")));
-    }
+    return move(
+        datasource,
+        time.isPresent()
+            ? topics.since(topic, Timestamps.parse(time))
+            : offsets(body, topic, Math.min(topic.partitionCount(), datasource.streams().size())));
+  }
+
+  private static Change move(Datasource datasource, List<Change.Position> targets) {
+    return new Change.CloseRequested(datasource.name(), datasource.generation(), targets);
+  }
+
+  private List<Change.Position> offsets(
+      JsonField body, InputTopics.InputTopic topic, int partitionCount) {
     JsonField partitions = body.get("partitions").require();
     for (JsonField named : List.of(partitions.get("stream"), partitions.get("topic"))) {
-      if (!named.textOr(name).equals(name)) {
-        throw named.expected("the datasource's topic, " + name);
+      if (!named.textOr(topic.name()).equals(topic.name())) {
+        throw named.expected("the datasource's topic, " + topic.name());
       }
     }
     JsonField offsets =
@@ -61,10 +84,7 @@ record ResetTargets(InputTopics topics) {
         .forEach(
             (key, offset) -> {
               int partition =
-                  (int)
-                      JsonField.named("partition", key)
-                          .wholeNumber(
-                              0, Math.min(topic.partitionCount(), datasource.streams().size()) - 1);
+                  (int) JsonField.named("partition", key).wholeNumber(0, partitionCount - 1);
               long wanted = offset.wholeNumber(0, ends.get(partition).offset());
               targets.add(
                   new Change.Position(

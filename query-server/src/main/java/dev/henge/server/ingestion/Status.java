@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param healthy whether nothing keeps it from reading, or from answering, now
  * @param problems those faults, and then the signs that its spec does not fit its events
- * @param losses the latest offsets that were deleted unread, and topics that were deleted
+ * @param losses the latest offsets that were deleted unread, partitions that were cut back, and
+ *     topics that were deleted
  * @param ledger of records, over every topic that it has read
  * @param events the same for the events in those records
  * @param replayedEvents recovered from dead letters, and still counted as rejected
@@ -89,5 +90,10 @@ record Status(
       List<OffsetRange> gaps) {}
 
   /** A partition of an earlier topic of the same name, and how far it had been read. */
-  record DeletedPartition(String topicId, int partition, long readOffset, Outcomes ledger) {}
+  record DeletedPartition(
+      String topicId,
+      int partition,
+      long readOffset,
+      @Nullable String lastRecordTime,
+      Outcomes ledger) {}
 }

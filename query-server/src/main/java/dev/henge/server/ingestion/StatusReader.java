@@ -10,6 +10,7 @@ import dev.henge.catalog.LiveRows;
 import dev.henge.catalog.OffsetRange;
 import dev.henge.catalog.PublishedSegment;
 import dev.henge.catalog.Reading;
+import dev.henge.catalog.RecordMark;
 import dev.henge.catalog.Replay;
 import dev.henge.catalog.StreamState;
 import dev.henge.catalog.Timeline;
@@ -133,7 +134,11 @@ record StatusReader(Services services) {
     long floor = datasource.contents().floorMillis();
     long liveEvents = live.stream().mapToLong(rows -> rows.ledger().events().stored()).sum();
     Contents contents = datasource.contents();
-    List<String> faults = Stream.concat(problems.stream(), obstacles(progress)).toList();
+    List<String> faults =
+        Stream.of(
+                TopicAdoption.problem(datasource).stream(), problems.stream(), obstacles(progress))
+            .flatMap(Function.identity())
+            .toList();
     return new Status(
         datasource.name(),
         datasource.specs().isEmpty() ? null : datasource.spec().topic(),
@@ -143,7 +148,7 @@ record StatusReader(Services services) {
         Stream.of(faults.stream(), RejectRate.problem(progress).stream(), emptyColumns.stream())
             .flatMap(Function.identity())
             .toList(),
-        losses(former, partitions),
+        losses(datasource.reading(), partitions),
         Status.Outcomes.of(total.records()),
         Status.Outcomes.of(total.events()),
         datasource.replays().stream().mapToLong(Replay::stored).sum(),
@@ -205,10 +210,12 @@ record StatusReader(Services services) {
   }
 
   private static Status.DeletedPartition deleted(StreamState stream) {
+    RecordMark last = stream.lastRecord();
     return new Status.DeletedPartition(
         stream.id().topicId(),
         stream.id().partition(),
         stream.watermark(),
+        last == null ? null : Timestamps.format(last.timestampMillis()),
         Status.Outcomes.of(stream.ledger().records()));
   }
 
@@ -218,13 +225,19 @@ record StatusReader(Services services) {
         .map(live -> "Partition %d: %s".formatted(live.getKey(), live.getValue().obstacle()));
   }
 
-  private static List<String> losses(
-      Collection<StreamState> former, List<Status.Partition> partitions) {
+  private static List<String> losses(Reading reading, List<Status.Partition> partitions) {
     List<String> losses = new ArrayList<>();
-    for (StreamState stream : former) {
+    for (StreamState stream : reading.former()) {
       losses.add(
-          "The topic with id %s was deleted when partition %d had been read up to offset %d. Any later records went with it."
+          "The topic with id %s was deleted or left behind when partition %d had been read up to offset %d. Any later records went with it, unless a mirror has them."
               .formatted(stream.id().topicId(), stream.id().partition(), stream.watermark()));
+    }
+    for (StreamState stream : reading.allStreams().toList()) {
+      for (OffsetRange cut : stream.cuts()) {
+        losses.add(
+            "Partition %d was cut back from offset %d to %d, as by an unclean election or a restore. The records that had been read stay counted, and any beyond them are lost. Reading went on at offset %3$d."
+                .formatted(stream.id().partition(), cut.end(), cut.start()));
+      }
     }
     for (Status.Partition partition : partitions) {
       for (OffsetRange gap : partition.gaps()) {

@@ -149,9 +149,9 @@ public final class SupervisorApi implements Feature {
     return move(request, datasource -> resets.ofRequest(datasource, body));
   }
 
-  private Object move(Context request, Function<Datasource, List<Change.Position>> targets) {
+  private Object move(Context request, Function<Datasource, Change> reset) {
     Datasource datasource = supervised(request);
-    lifecycle.move(datasource.name(), targets);
+    lifecycle.move(datasource.name(), reset);
     return Map.of("id", datasource.spec().id());
   }
 

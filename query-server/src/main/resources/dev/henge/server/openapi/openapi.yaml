@@ -108,7 +108,7 @@ paths:
     post:
       operationId: flush
       summary: Publish everything that is in the topic now
-      description: Answers 504 after 90 seconds without progress.
+      description: Answers 504 after 90 seconds without progress, and 409 while the datasource waits for a reset.
       responses:
         "200":
           description: All of it is published
@@ -441,6 +441,7 @@ components:
         topicId: {type: string}
         partition: {type: integer}
         readOffset: {type: integer, format: int64}
+        lastRecordTime: {type: [string, "null"], description: "The Kafka timestamp of the last record that was read, if it is known"}
         ledger: {$ref: "#/components/schemas/Ledger"}
     Skew:
       type: object

@@ -88,12 +88,14 @@ class JdbcBalancerCheck {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "avatica/;user=ann;password=s3cret-of-ann",
-        "avatica-protobuf/;serialization=protobuf;user=ann;password=s3cret-of-ann",
+        "avatica/",
+        "avatica-protobuf/;serialization=protobuf",
         "avatica/;authentication=BASIC;avatica_user=ann;avatica_password=s3cret-of-ann"
       })
   void statementsAndMetadataWorkAsTheirUser(String endpoint) throws SQLException {
-    try (Connection connection = DriverManager.getConnection(url + endpoint);
+    // A header outranks the properties, which tools fill with whatever they have.
+    String password = endpoint.contains("BASIC") ? "unused" : "s3cret-of-ann";
+    try (Connection connection = DriverManager.getConnection(url + endpoint, "ann", password);
         Statement statement = connection.createStatement();
         PreparedStatement prepared =
             connection.prepareStatement("SELECT \"sum\" FROM orders WHERE \"sum\" >= ?")) {
@@ -114,11 +116,11 @@ class JdbcBalancerCheck {
   }
 
   @Test
-  void closingAStatementAtAnyServerFreesItsResult() throws Exception {
+  void closingAStatementAtAnyServerFreesItsPlace() throws Exception {
     try (Connection connection =
         DriverManager.getConnection(url + "avatica/", "ann", "s3cret-of-ann")) {
-      for (int i = 0; i < 300; i++) {
-        // More than may wait at once.
+      for (int i = 0; i < 60; i++) {
+        // More than a connection may have open.
         try (Statement statement = connection.createStatement()) {
           assertThat(statement.executeQuery("SELECT pair FROM orders LIMIT 1001").next()).isTrue();
         }

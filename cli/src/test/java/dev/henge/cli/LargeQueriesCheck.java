@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -66,7 +67,8 @@ class LargeQueriesCheck {
   private static Path folder;
 
   private final AtomicBoolean isOver = new AtomicBoolean();
-  private Future<Long> slowestProbeMillis;
+  private Future<Long> slowestHealthMillis;
+  private Future<Long> slowestQueryMillis;
 
   @BeforeAll
   static void ingest(@TempDir Path temporary) throws Exception {
@@ -115,32 +117,37 @@ class LargeQueriesCheck {
   }
 
   @BeforeEach
-  void probe() {
-    slowestProbeMillis =
-        THREADS.submit(
-            () -> {
-              LongAccumulator slowest = new LongAccumulator(Math::max, 0);
-              Patience.await("the test to end")
-                  .atMost(Duration.ofMinutes(20))
-                  .pollInterval(Duration.ofMillis(100))
-                  .until(
-                      () -> {
-                        long start = System.nanoTime();
-                        logs.server().http().get("/status/health").success();
-                        assertThat(logs.sql("SELECT n FROM logs WHERE n = 7")).hasToString("[[7]]");
-                        slowest.accumulate((System.nanoTime() - start) / 1_000_000);
-                        return isOver.get();
-                      });
-              return slowest.get();
-            });
+  void startProbes() {
+    slowestHealthMillis = repeat(() -> logs.server().http().get("/status/health").success());
+    slowestQueryMillis =
+        repeat(() -> assertThat(logs.sql("SELECT n FROM logs WHERE n = 7")).hasToString("[[7]]"));
+  }
+
+  /** Calls a probe until the test ends, and gives the longest that it took. */
+  private Future<Long> repeat(Callable<?> probe) {
+    LongAccumulator slowest = new LongAccumulator(Math::max, 0);
+    return THREADS.submit(
+        () -> {
+          Patience.await("the test to end")
+              .atMost(Duration.ofMinutes(20))
+              .pollInterval(Duration.ofMillis(100))
+              .until(
+                  () -> {
+                    long start = System.nanoTime();
+                    probe.call();
+                    slowest.accumulate((System.nanoTime() - start) / 1_000_000);
+                    return isOver.get();
+                  });
+          return slowest.get();
+        });
   }
 
   @AfterEach
   void serverAnsweredThroughout(TestInfo test) throws Exception {
     isOver.set(true);
     System.out.printf(
-        "%s: the health check and a small query together took at most %d ms%n",
-        test.getDisplayName(), slowestProbeMillis.get());
+        "%s: health took at most %d ms, and a small query %d ms%n",
+        test.getDisplayName(), slowestHealthMillis.get(), slowestQueryMillis.get());
   }
 
   @Test

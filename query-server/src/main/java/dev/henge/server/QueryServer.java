@@ -249,14 +249,17 @@ public final class QueryServer implements AutoCloseable {
   }
 
   private static void boundBodies(RoutesConfig routes) {
-    RequestBodies bodies = new RequestBodies(HttpDefaults.MAX_BODY_BYTES);
+    RequestBodies bodies =
+        new RequestBodies(HttpDefaults.MAX_BODY_BYTES, Runtime.getRuntime().maxMemory() / 64);
+    // JDBC's routes read a body before they know its caller, who must not use up the others' room.
+    RequestBodies anonymous = new RequestBodies(HttpDefaults.MAX_BODY_BYTES, 0);
     routes.beforeMatched(
         request -> {
           if (!LookupApi.streamsBody(request) && !LoadApi.streamsBody(request)) {
-            bodies.reserve(request);
+            (Caller.current().role() == Caller.Role.NONE ? anonymous : bodies).reserve(request);
           }
         });
-    routes.after(bodies::release);
+    routes.after(RequestBodies::release);
   }
 
   /** As in Druid, only SQL tells a client that there was nothing to cancel. */

@@ -12,6 +12,9 @@ public interface Elsewhere {
 
   /** Closing it stops whatever still runs. */
   interface Call extends AutoCloseable {
+    /** Has results paid for as they arrive, since the query may be waiting for its turn then. */
+    default void chargeTo(QueryBudget budget) {}
+
     /** Waits for results of {@link QueryEngine#partial} that cover each segment exactly once. */
     List<ByteBuffer> finish();
 

@@ -136,6 +136,7 @@ record Grouper(
     try {
       for (Elsewhere others : data.elsewhere()) {
         calls.add(others.ask(question, grouping.wording().lookups(), budget.deadline()));
+        calls.get(calls.size() - 1).chargeTo(budget);
       }
       List<Partial> partials = new ArrayList<>(List.of(partial(grouping)));
       for (Elsewhere.Call call : calls) {

@@ -61,7 +61,8 @@ public final class QueryBudget implements AutoCloseable {
     charge(bytes);
   }
 
-  private void charge(long bytes) {
+  /** The same without the check, which may make the query wait for its turn. */
+  public void charge(long bytes) {
     if (whole != null) {
       whole.charge(bytes);
       taken.addAndGet(bytes);

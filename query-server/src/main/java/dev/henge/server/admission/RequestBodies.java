@@ -15,16 +15,16 @@ import java.util.concurrent.TimeUnit;
 public final class RequestBodies {
   private static final int SMALL_BYTES = 16 * 1024;
   private static final Duration PATIENCE = Duration.ofSeconds(2);
-  private static final String RESERVED = RequestBodies.class.getName();
+  private static final String RELEASE = RequestBodies.class.getName();
 
   private final int maxBodyBytes;
   private final int totalBytes;
   private final Semaphore free;
 
-  public RequestBodies(int maxBodyBytes) {
+  /** There is always room for one body of the greatest size. */
+  public RequestBodies(int maxBodyBytes, long wantedTotalBytes) {
     this.maxBodyBytes = maxBodyBytes;
-    totalBytes =
-        (int) Math.max(maxBodyBytes, Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 64));
+    totalBytes = (int) Math.max(maxBodyBytes, Math.min(1 << 30, wantedTotalBytes));
     free = new Semaphore(totalBytes);
   }
 
@@ -44,18 +44,23 @@ public final class RequestBodies {
           "The bodies of requests in flight have reached the limit of %d MiB. Try again later."
               .formatted(totalBytes >> 20));
     }
-    request.attribute(RESERVED, (int) length);
+    hold(request, (int) length);
     if (isChunked) {
       int actual = request.bodyAsBytes().length;
-      request.attribute(RESERVED, actual);
+      hold(request, actual);
       free.release(maxBodyBytes - actual);
     }
   }
 
-  public void release(Context request) {
-    Integer reserved = request.attribute(RESERVED);
-    if (reserved != null) {
-      free.release(reserved);
+  private void hold(Context request, int bytes) {
+    Runnable release = () -> free.release(bytes);
+    request.attribute(RELEASE, release);
+  }
+
+  public static void release(Context request) {
+    Runnable release = request.attribute(RELEASE);
+    if (release != null) {
+      release.run();
     }
   }
 }

@@ -7,6 +7,7 @@ import com.google.common.collect.Sets;
 import dev.henge.catalog.PublishedSegment;
 import dev.henge.coordination.peer.Peer;
 import dev.henge.engine.Elsewhere;
+import dev.henge.engine.QueryBudget;
 import dev.henge.engine.Question;
 import dev.henge.error.HengeException;
 import dev.henge.lookup.Lookups;
@@ -43,6 +44,9 @@ final class Gathering implements Elsewhere.Call {
   private final List<Share> pending = new ArrayList<>();
   private final List<ByteBuffer> gathered = new ArrayList<>();
 
+  /** Pays for results until the query's thread takes them over. Guarded by this. */
+  private @Nullable QueryBudget arrivals;
+
   Gathering(
       Scatter scatter,
       Question question,
@@ -64,10 +68,34 @@ final class Gathering implements Elsewhere.Call {
   }
 
   @Override
+  public synchronized void chargeTo(QueryBudget budget) {
+    arrivals = budget.part();
+  }
+
+  /** A result for which there is no room is dropped at once, and fails the query. */
+  private synchronized void charge(CompletableFuture<?> share, ByteBuffer result) {
+    try {
+      if (arrivals != null) {
+        arrivals.charge(result.remaining());
+      }
+    } catch (HengeException e) {
+      share.obtrudeException(e);
+    }
+  }
+
+  private synchronized void stopCharging() {
+    if (arrivals != null) {
+      arrivals.close();
+      arrivals = null;
+    }
+  }
+
+  @Override
   public List<ByteBuffer> finish() {
     while (true) {
       List.copyOf(pending).forEach(this::advance);
       if (pending.isEmpty()) {
+        stopCharging();
         return gathered;
       }
       try {
@@ -115,6 +143,7 @@ final class Gathering implements Elsewhere.Call {
   @Override
   public void close() {
     pending.forEach(Share::stop);
+    stopCharging();
   }
 
   /**
@@ -140,7 +169,13 @@ final class Gathering implements Elsewhere.Call {
           scatter.isShunned(server)
               ? CompletableFuture.completedFuture(Optional.empty())
               : scatter.start(server, segments, question, lookups, deadline);
-      own.whenComplete((result, failure) -> news.release());
+      own.whenComplete(
+          (result, failure) -> {
+            if (failure == null) {
+              result.ifPresent(bytes -> charge(own, bytes));
+            }
+            news.release();
+          });
     }
 
     @Nullable List<ByteBuffer> poll() {

@@ -1,5 +1,6 @@
 package dev.henge.engine;
 
+import dev.henge.column.Table;
 import dev.henge.lookup.Lookups;
 import dev.henge.query.Query;
 import dev.henge.time.Deadline;
@@ -9,6 +10,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
 /** Answers native queries over tables. Any number of threads may call it. */
@@ -81,6 +83,11 @@ public final class QueryEngine implements AutoCloseable {
     return run(sources, budget).rows(query, false);
   }
 
+  /** Returns the result as a table that outlives the budget, and that {@code spend} pays for. */
+  public Table table(Query query, DataSources sources, QueryBudget budget, LongConsumer spend) {
+    return run(sources, budget).table(query, spend);
+  }
+
   /** Says which cubes the query would read, without running it. */
   public List<Reads> explain(Query query, DataSources sources, Deadline deadline) {
     try (QueryBudget budget = budget(deadline)) {
@@ -97,7 +104,8 @@ public final class QueryEngine implements AutoCloseable {
     Grouping grouping = Grouping.of(question, lookups);
     DataView data = segments.get().under(question.switches());
     try (QueryBudget budget = budget(deadline)) {
-      return run((name, slice, limit) -> data, budget).partial(grouping, data);
+      return run((name, slice, limit) -> data, budget)
+          .partial(grouping, data.withTypes(question.types()).typed(budget));
     }
   }
 

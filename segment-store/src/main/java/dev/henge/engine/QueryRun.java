@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One execution of a query, with its subqueries. */
@@ -75,6 +76,10 @@ record QueryRun(
         });
   }
 
+  Table table(Query query, LongConsumer spend) {
+    return result(query, grouped(query), false).toTable(spend);
+  }
+
   List<Reads> explain(Query query) {
     Query.Scope scope = query.scope();
     if (scope.source() instanceof Source.Nested nested) {
@@ -101,6 +106,10 @@ record QueryRun(
       sources.view(name, DataSources.Slice.of(intervals), budget.deadline()).tables().stream()
           .filter(table -> intervals.stream().anyMatch(table.span()::overlaps))
           .forEach(tables::add);
+    }
+    if (!query.merges()) {
+      // A column's report is held as objects, and then as text in a buffer that doubles.
+      budget.spend(512L * tables.stream().mapToLong(table -> table.columns().size() + 1).sum());
     }
     return new SegmentReports(query, budget::checkTime).reply(tables);
   }
@@ -151,17 +160,17 @@ record QueryRun(
   private DataView view(Query.Scope scope) {
     if (scope.source() instanceof Source.Named named) {
       return named.names().stream()
-          .map(name -> sources.view(name, DataSources.Slice.of(scope), budget.deadline()))
+          .map(
+              name ->
+                  sources.view(name, DataSources.Slice.of(scope), budget.deadline()).typed(budget))
           .reduce(DataView::plus)
           .orElse(DataView.EMPTY);
     }
-    Frame rows;
     if (scope.source() instanceof Source.Nested nested) {
-      rows = result(nested.query(), grouped(nested.query()), false);
-    } else {
-      Source.Inline inline = (Source.Inline) scope.source();
-      rows = Frame.ofRows(inline.columns(), inline.rows().apply(budget::spend));
+      return DataView.of(List.of(table(nested.query(), budget::spend)));
     }
+    Source.Inline inline = (Source.Inline) scope.source();
+    Frame rows = Frame.ofRows(inline.columns(), inline.rows().apply(budget::spend));
     return DataView.of(List.of(rows.toTable(budget::spend)));
   }
 }

@@ -42,6 +42,7 @@ class DecimalsTest {
       CAST(1.25 AS DECIMAL), CAST(7 AS DECIMAL) / 2, CAST('n/a' AS DECIMAL(4, 2))   => 1.25,3.5,null
       0.1 + 0.7, 1 - 0.9, 1.1 * 1.1, 3 * 0.1, 0.3 / 0.1, 0.3 % 0.1, -0.1 - 0.2      => 0.8,0.1,1.21,0.3,3.0,0.0,-0.3
       0.7 / 7 + 0.2, 1.0 / 3 * 3, 1e-1 + 2e-1, 0.1 + 0.7 = 0.8, 0.8 = 0.1 + 0.7     => 0.3,1.0,0.30000000000000004,1,1
+      ROUND(1.125, 2) || '', ROUND(100.0 / 3, 1) + 0.3, TRUNCATE(2.5) || '', ROUND(1.5, '0') => 1.13,33.6,2,2.0
       CAST(CAST(12000000.5 AS DECIMAL(12, 2)) AS VARCHAR), '$' || 1.50, CONCAT(0.10, '%') => 12000000.50,$1.50,0.10%
       """)
   void constantsAreExact(String expressions, String expected) {

@@ -26,6 +26,8 @@ class ScalarEdgesTest {
       CAST(' 12 ' AS INTEGER), CAST('9007199254740993.0' AS BIGINT), CAST('1d' AS DOUBLE) => 12,9007199254740993,null
       EXTRACT(HOUR FROM INTERVAL '1 02' DAY TO HOUR), EXTRACT(MONTH FROM INTERVAL '17' MONTH), EXTRACT(EPOCH FROM INTERVAL '2' MINUTE) => 2,5,120
       TIMESTAMP '2026-01-01 00:00:00' + INTERVAL '1' HOUR * 4.1e0                => 2026-01-01T04:06
+      STRING_AGG(DISTINCT CAST(__time AS DATE), ' ') FROM plays WHERE ms > 400   => 2026-01-18 2026-02-01
+      TIMESTAMP_TO_MILLIS(CAST(MILLIS_TO_TIMESTAMP(1999) AS TIMESTAMP(0)))       => 1000
       COUNT(*) FROM plays WHERE score > 0 GROUP BY CEIL(score - 2) * 0           => 5
       """)
   void valuesAreRight(String statement, String expected) {
@@ -38,6 +40,7 @@ class ScalarEdgesTest {
       quoteCharacter = '`',
       textBlock =
           """
+      INTERVAL '1' MONTH * 1.5                 => only by a whole number
       CAST(2 AS INTERVAL DAY)                  => n * INTERVAL '1' DAY
       CAST(INTERVAL '2' DAY AS VARCHAR)        => TIMESTAMPDIFF
       """)

@@ -19,6 +19,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
@@ -66,11 +67,15 @@ final class DruidConvertlets implements SqlRexConvertletTable {
   private static RexNode cast(SqlRexContext context, SqlCall call) {
     RexCall cast = (RexCall) keep(context, call, call.getOperandList().subList(0, 1));
     RelDataType type = cast.getType();
-    if (type.getSqlTypeName() != SqlTypeName.DECIMAL
-        || call.operand(1).getParserPosition().equals(SqlParserPos.ZERO)) {
+    RexBuilder builder = context.getRexBuilder();
+    boolean isWritten = !call.operand(1).getParserPosition().equals(SqlParserPos.ZERO);
+    if (isWritten && type.getSqlTypeName() == SqlTypeName.TIMESTAMP && type.getPrecision() == 0) {
+      return builder.makeCall(
+          type, SqlStdOperatorTable.FLOOR, List.of(cast, builder.makeLiteral("SECOND")));
+    }
+    if (!isWritten || type.getSqlTypeName() != SqlTypeName.DECIMAL) {
       return cast;
     }
-    RexBuilder builder = context.getRexBuilder();
     return builder.makeCall(
         type,
         DECIMAL_CAST,

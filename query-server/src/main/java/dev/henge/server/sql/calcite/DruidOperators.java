@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
@@ -19,6 +20,7 @@ import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.fun.SqlBasicAggFunction;
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Druid's functions, which hide any standard function of the same name. */
 final class DruidOperators implements SqlOperatorTable {
+  private static final Set<String> ROUNDING = Set.of("ROUND", "TRUNCATE", "TRUNC");
+
   static final DruidOperators INSTANCE = new DruidOperators();
 
   private final Map<String, SqlOperator> functions = new HashMap<>();
@@ -104,12 +108,25 @@ final class DruidOperators implements SqlOperatorTable {
       List<RelDataType> operands = call.collectOperandTypes();
       SqlType result =
           signature.returns().apply(operands.stream().map(DruidTypes::fromCalcite).toList());
-      // A function that gives a decimal picks or rounds one of its operands.
       return result == SqlType.DECIMAL
-          ? DruidTypes.decimal(
-              call.getTypeFactory(), operands.stream().mapToInt(DruidTypes::scale).max().orElse(0))
+          ? DruidTypes.decimal(call.getTypeFactory(), resultScale(signature, call))
           : DruidTypes.toCalcite(call.getTypeFactory(), result);
     };
+  }
+
+  /** A function that gives a decimal either rounds its first operand, or picks one of them. */
+  private static int resultScale(Signature signature, SqlOperatorBinding call) {
+    int scale = call.collectOperandTypes().stream().mapToInt(DruidTypes::scale).max().orElse(0);
+    if (!ROUNDING.contains(signature.name())) {
+      return scale;
+    }
+    if (call.getOperandCount() == 1) {
+      return 0;
+    }
+    return call.isOperandLiteral(1, false)
+            && call.getOperandLiteralValue(1, Object.class) instanceof Number digits
+        ? (int) Math.max(0, Math.min(scale, digits.doubleValue()))
+        : scale;
   }
 
   private static SqlOperandTypeChecker operandTypes(Signature signature) {

@@ -46,8 +46,11 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 /** Copies Calcite's relational tree into steps, refusing what Henge cannot run. */
 final class StepReader {
 
+  private static final Set<String> JOINING = Set.of("STRING_AGG", "LISTAGG");
+
   private final Schemas schemas;
   private final TermReader terms;
+  private final RepeatedQueries repeated = new RepeatedQueries();
   private final Map<TableName, List<Column>> tables = new LinkedHashMap<>();
 
   StepReader(Shape shape, Schemas schemas) {
@@ -63,10 +66,16 @@ final class StepReader {
             .mapToObj(i -> new Column(root.fields.get(i).getValue(), selected.get(i).type()))
             .toList();
     return new Plan(
-        new Step.Project(step(root.rel), selected), columns, Collections.unmodifiableMap(tables));
+        new Step.Project(repeated.read(() -> step(root.rel)), selected),
+        columns,
+        Collections.unmodifiableMap(tables));
   }
 
   private Step step(RelNode node) {
+    return repeated.visit(node, () -> copy(node));
+  }
+
+  private Step copy(RelNode node) {
     if (node instanceof TableScan scan) {
       List<String> path = scan.getTable().getQualifiedName();
       TableName table = new TableName(path.get(0), path.get(1));
@@ -174,6 +183,10 @@ final class StepReader {
       results.set(column, TermReader.fromUnits(results.get(column), scale));
       List<Term> operands =
           new ArrayList<>(TermReader.toUnits(pick.apply(call.getArgList()), scale));
+      if (JOINING.contains(call.getAggregation().getName())
+          && isShownAsText(operands.get(0).type())) {
+        operands.set(0, Call.of(SqlType.VARCHAR, "CAST", operands.get(0)));
+      }
       if (readsRowTime(call)) {
         operands.add(1, new Input(inputs.size(), SqlType.TIMESTAMP));
       }
@@ -192,6 +205,11 @@ final class StepReader {
             aggregate.getGroupSets().stream().map(set -> pick.apply(set.asList())).toList(),
             measures);
     return new Step.Project(groups, results);
+  }
+
+  /** The engine holds these as numbers. */
+  private static boolean isShownAsText(SqlType type) {
+    return type.isTime() || type == SqlType.BOOLEAN;
   }
 
   private static boolean readsRowTime(AggregateCall call) {

@@ -3,6 +3,7 @@ package dev.henge.server.sql.function;
 import static java.util.Objects.requireNonNull;
 
 import dev.henge.column.ValueType;
+import dev.henge.server.sql.plan.Refusals;
 import dev.henge.server.sql.plan.SqlType;
 import dev.henge.server.sql.plan.Term;
 import dev.henge.server.sql.plan.Term.Call;
@@ -161,6 +162,10 @@ final class Operators {
     boolean isWhole = left.type().isLong() && right.type().isLong();
     if (isWhole == call.type().isLong()) {
       return call.to(operator, left, right);
+    }
+    if (call.type() == SqlType.INTERVAL_MONTHS) {
+      throw Refusals.invalid(
+          "An interval of months can be multiplied or divided only by a whole number. Use days instead.");
     }
     Term number = left.type().isInterval() ? Terms.retype(left, SqlType.BIGINT) : left;
     Term real = call.call(SqlType.DOUBLE, operator, call.cast(number, SqlType.DOUBLE), right);

@@ -27,6 +27,9 @@ public sealed interface Step {
       Step left, Step right, int leftWidth, boolean keepsLeft, boolean keepsRight, Term condition)
       implements Step {}
 
+  /** One of several uses of a query. All that have the same {@code id} must see the same rows. */
+  record Shared(int id, Step input, int width) implements Step {}
+
   /** Yields its input's {@code width} columns and then one for each call. */
   record Window(Step input, int width, List<WindowCall> calls) implements Step {}
 }

@@ -1,5 +1,6 @@
 package dev.henge.server.sql.run;
 
+import dev.henge.server.sql.function.AggregateFunctions;
 import dev.henge.server.sql.function.Casts;
 import dev.henge.server.sql.function.Invocation;
 import dev.henge.server.sql.function.ScalarFunctions;
@@ -21,7 +22,9 @@ import dev.henge.server.sql.translate.Draft;
 import dev.henge.server.sql.translate.Origin;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class Drafter {
   private final Execution execution;
   private final List<Constant> values;
+  private final Map<Integer, Draft> sharedById = new HashMap<>();
 
   Drafter(Execution execution, List<Constant> values) {
     this.execution = execution;
@@ -83,6 +87,9 @@ final class Drafter {
     if (step instanceof Step.UnionAll union) {
       return union(union, needed);
     }
+    if (step instanceof Step.Shared shared) {
+      return share(shared);
+    }
     return step instanceof Step.Join join
         ? new Joins(execution, this, join).draft(needed)
         : window((Step.Window) step, needed);
@@ -106,8 +113,38 @@ final class Drafter {
       read.addAll(measure.operands());
       read.add(measure.filter());
     }
-    Draft input = draft(group.input(), Terms.inputs(read)).ungrouped();
+    Draft rows = draft(group.input(), Terms.inputs(read)).ungrouped();
+    Draft input = mayReadTwice(group) ? materialized(rows) : rows;
     return new Groupings(execution).draft(input, group, term -> bind(term, input.outputs()));
+  }
+
+  /** {@link Groupings} may send a query for each grouping set, and for each such measure. */
+  private static boolean mayReadTwice(Step.Group group) {
+    return group.sets().size() > 1
+        || (group.measures().size() > 1
+            && group.measures().stream()
+                .anyMatch(
+                    measure -> measure.isDistinct() || AggregateFunctions.isCollecting(measure)));
+  }
+
+  private Draft share(Step.Shared shared) {
+    Draft draft = sharedById.get(shared.id());
+    if (draft == null) {
+      BitSet all = new BitSet();
+      all.set(0, shared.width());
+      draft = materialized(draft(shared.input(), all).ungrouped());
+      sharedById.put(shared.id(), draft);
+    }
+    return draft;
+  }
+
+  /**
+   * Runs the draft's subquery now, if it has one, so that each run of the draft reads one result.
+   */
+  private Draft materialized(Draft draft) {
+    return draft.origin() instanceof Origin.Nested subquery
+        ? draft.over(execution.materialize(subquery))
+        : draft;
   }
 
   private Draft sort(Step.Sort sort, BitSet needed) {

@@ -70,6 +70,7 @@ public final class Execution {
   private final Resources resources;
   private final Environment environment;
   private final Map<String, Origin.Held> held = new HashMap<>();
+  private final Map<String, DataView> materialized = new HashMap<>();
   private final Map<String, Lookup> ownLookups = new HashMap<>();
   private final @Nullable List<NativeQuery> explained;
   private long heldRows;
@@ -204,6 +205,23 @@ public final class Execution {
     return Draft.of(origin);
   }
 
+  /** Runs a subquery and keeps its result in columns, which only the memory budget limits. */
+  Origin materialize(Origin.Nested subquery) {
+    String name = TEMPORARY + "shared/" + materialized.size();
+    DataView result = DataView.EMPTY;
+    if (explained != null) {
+      explained.add(new NativeQuery(subquery.query(), List.copyOf(subquery.columns())));
+    } else {
+      Query parsed = QueryParser.parse(subquery.query(), environment.lookups());
+      try (QueryBudget step = resources.budget.part()) {
+        result =
+            DataView.of(List.of(resources.engine.table(parsed, sources(step), step, this::retain)));
+      }
+    }
+    materialized.put(name, result);
+    return new Origin.Materialized(name, subquery.columns());
+  }
+
   /** Returns the name under which this statement's queries find the lookup. */
   String register(Map<String, String> entries) {
     String name = TEMPORARY + "lookup/" + ownLookups.size();
@@ -304,6 +322,9 @@ public final class Execution {
   /** The datasources, and the held rows as tables that {@code budget} pays for. */
   private DataSources sources(QueryBudget budget) {
     return (name, slice, deadline) -> {
+      if (materialized.containsKey(name)) {
+        return materialized.get(name);
+      }
       Origin.Held origin = held.get(name);
       if (origin == null) {
         return resources.sources.view(name, slice, deadline);

@@ -1,6 +1,7 @@
 package dev.henge.server.sql.run;
 
 import dev.henge.column.Table;
+import dev.henge.engine.Rows;
 import dev.henge.server.sql.plan.SortKey;
 import dev.henge.server.sql.plan.SqlType;
 import dev.henge.server.sql.plan.Term;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Drafts window functions: the engine computes their operands, and the rows are sorted here. */
 record Windows(Execution execution) {
+  /** A boxed number. */
+  private static final int RESULT_BYTES = 24;
+
   Draft draft(Draft input, List<WindowCall> calls) {
     List<Term> fetched = new ArrayList<>(input.outputs());
     List<WindowCall> overRows =
@@ -32,10 +36,10 @@ record Windows(Execution execution) {
                           return new Input(fetched.indexOf(term), term.type());
                         }))
             .toList();
-    List<@Nullable Object[]> rows = new ArrayList<>();
-    execution
-        .intermediate(inStableOrder(input).project(fetched))
-        .forEach(row -> rows.add(Arrays.copyOf(row, fetched.size() + calls.size())));
+    List<@Nullable Object[]> rows = execution.intermediate(inStableOrder(input).project(fetched));
+    int width = fetched.size() + calls.size();
+    execution.retain(rows.size() * (Rows.arrayBytes(width) + (long) RESULT_BYTES * calls.size()));
+    rows.replaceAll(row -> Arrays.copyOf(row, width));
     for (int i = 0; i < calls.size(); i++) {
       compute(overRows.get(i), rows, fetched.size() + i);
     }

@@ -125,6 +125,11 @@ public record Draft(
     return TimeBounds.of(where).intervals();
   }
 
+  /** The same query over another origin that has the same columns. */
+  public Draft over(Origin other) {
+    return new Draft(other, where, grouping, outputs, order, offset, limit);
+  }
+
   private Draft nested() {
     NativeQuery query = NativeQuery.ofSubquery(this);
     List<Column> columns =

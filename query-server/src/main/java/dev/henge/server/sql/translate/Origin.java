@@ -51,6 +51,14 @@ public sealed interface Origin {
     }
   }
 
+  /** The result of a native query, which the engine keeps for the statement's other queries. */
+  record Materialized(String name, List<Column> columns) implements Origin {
+    @Override
+    public JsonNode toJson() {
+      return table(name);
+    }
+  }
+
   private static JsonNode table(String name) {
     return Json.MAPPER.createObjectNode().put("type", "table").put("name", name);
   }

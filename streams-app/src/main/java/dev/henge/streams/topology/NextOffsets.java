@@ -9,6 +9,7 @@ import java.util.Set;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.InvalidOffsetException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -38,8 +39,9 @@ public final class NextOffsets {
           offsets.put(
               partition, new OffsetAndMetadata(consumer.position(partition, Duration.ZERO)));
         }
-      } catch (TimeoutException e) {
-        // The consumer is still looking for this position, or checking it with a new leader.
+      } catch (TimeoutException | InvalidOffsetException e) {
+        // The consumer has no valid position here, and says why at a later poll. Throwing now
+        // would lose the records that this poll has taken from other partitions.
       }
     }
     return offsets;

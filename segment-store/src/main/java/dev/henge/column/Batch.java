@@ -56,6 +56,19 @@ public final class Batch {
     borrowed--;
   }
 
+  /** How many loans are open. */
+  public int loans() {
+    return borrowed;
+  }
+
+  /** Ends the loans of a reader that has thrown, which began when {@code open} were open. */
+  public void recallLoans(int open) {
+    borrowed = open;
+    if (part != null) {
+      part.recallLoans(0);
+    }
+  }
+
   /** Another batch, for a reader that passes on only some of these rows. */
   public Batch part() {
     if (part == null) {

@@ -25,7 +25,8 @@ public enum ValueType {
   public long cellOf(Number number) {
     return this == LONG
         ? number.longValue()
-        : Double.doubleToLongBits(this == FLOAT ? number.floatValue() : number.doubleValue());
+        : Double.doubleToLongBits(
+            this == FLOAT ? (float) number.doubleValue() : number.doubleValue());
   }
 
   /** Orders two cells of a numeric column of this type. */

@@ -2,6 +2,7 @@ package dev.henge.engine;
 
 import dev.henge.aggregator.Fold;
 import dev.henge.column.ArrayCells;
+import dev.henge.column.Cells;
 import dev.henge.column.Column;
 import dev.henge.column.DerivedCells;
 import dev.henge.column.NumericColumn;
@@ -10,6 +11,8 @@ import dev.henge.column.ValueLists;
 import dev.henge.column.ValueType;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import dev.henge.expression.FallibleCells;
+import dev.henge.expression.language.Cast;
 import dev.henge.text.Dictionary;
 import dev.henge.text.DictionaryBuilder;
 import dev.henge.text.Numerals;
@@ -18,6 +21,7 @@ import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -43,11 +47,9 @@ final class Conversions {
   /** Reads text as a cell of a numeric type; longs lose their fraction, as in Druid. */
   static OptionalLong parse(Utf8 text, ValueType type) {
     BigDecimal number = Numerals.parse(text.toString());
-    if (number == null) {
-      return OptionalLong.empty();
-    }
-    return OptionalLong.of(
-        type == ValueType.LONG ? Numerals.clampToLong(number) : type.cellOf(number));
+    return number == null || (type == ValueType.LONG && !Cast.fitsLong(number))
+        ? OptionalLong.empty()
+        : OptionalLong.of(type.cellOf(number));
   }
 
   private static NumericColumn parse(
@@ -72,10 +74,12 @@ final class Conversions {
         }
       }
     }
+    Cells ids = strings.cells();
+    Cells isNull = new DerivedCells.LookedUp(ids, ArrayCells.of(nulls), -lists);
     return new NumericColumn(
         type,
-        new DerivedCells.LookedUp(strings.cells(), ArrayCells.of(cells), -lists),
-        new DerivedCells.LookedUp(strings.cells(), ArrayCells.of(nulls), -lists));
+        new DerivedCells.LookedUp(ids, ArrayCells.of(cells), -lists),
+        ids instanceof FallibleCells ? FallibleCells.failingWith(ids, isNull) : isNull);
   }
 
   private static long combine(Fold.Operation operation, ValueType type, long a, long b) {
@@ -94,18 +98,33 @@ final class Conversions {
     if (plain instanceof StringColumn strings) {
       return strings;
     }
-    NumericColumn numbers = (NumericColumn) plain;
+    return spell((NumericColumn) plain, rowCount, Object::toString);
+  }
+
+  /** A row whose number cannot be computed fails only when its text is read. */
+  static StringColumn spell(
+      NumericColumn numbers, int rowCount, Function<Number, String> spelling) {
     DictionaryBuilder dictionary = new DictionaryBuilder();
     Long2IntOpenHashMap known = new Long2IntOpenHashMap();
     LongToIntFunction intern =
-        cell -> dictionary.intern(Utf8.of(numbers.type().box(cell).toString()));
+        cell -> dictionary.intern(Utf8.of(spelling.apply(numbers.type().box(cell))));
     long[] ids = new long[rowCount];
+    boolean mayFail = false;
     for (int row = 0; row < rowCount; row++) {
-      ids[row] =
-          numbers.isNull(row)
-              ? Dictionary.NULL_ID
-              : known.computeIfAbsent(numbers.cells().get(row), intern);
+      try {
+        ids[row] =
+            numbers.isNull(row)
+                ? Dictionary.NULL_ID
+                : known.computeIfAbsent(numbers.cells().get(row), intern);
+      } catch (HengeException e) {
+        mayFail = true;
+      }
     }
-    return new StringColumn(dictionary.snapshot(), ArrayCells.of(ids), ValueLists.NONE, null);
+    Cells cells = ArrayCells.of(ids);
+    return new StringColumn(
+        dictionary.snapshot(),
+        mayFail ? FallibleCells.failingWith(numbers.cells(), cells) : cells,
+        ValueLists.NONE,
+        null);
   }
 }

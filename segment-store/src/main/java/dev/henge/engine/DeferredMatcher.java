@@ -1,6 +1,7 @@
 package dev.henge.engine;
 
 import dev.henge.column.StringColumn;
+import dev.henge.expression.FallibleCells;
 import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.Dictionary;
 import dev.henge.text.Utf8;
@@ -41,6 +42,7 @@ final class DeferredMatcher implements RowMatcher {
   static boolean suits(StringColumn column, int rowCount, ValuePredicate predicate) {
     return !predicate.searchesSortedValues()
         && !column.hasLists()
+        && !(column.cells() instanceof FallibleCells)
         && column.dictionary().size() >= Math.max(FEWEST_VALUES, rowCount / MOST_ROWS_PER_VALUE);
   }
 
@@ -72,7 +74,7 @@ final class DeferredMatcher implements RowMatcher {
       if (id == Dictionary.NULL_ID
           ? !nullPasses
           : !predicate.matches(column.dictionary().read(id, value))) {
-        rows.words[(row - rows.base) >>> 6] &= ~(1L << row);
+        rows.remove(row);
       }
     }
   }

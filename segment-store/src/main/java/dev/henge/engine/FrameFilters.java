@@ -1,6 +1,7 @@
 package dev.henge.engine;
 
 import dev.henge.column.ValueType;
+import dev.henge.error.HengeException;
 import dev.henge.expression.Expression;
 import dev.henge.filter.FilterCompiler;
 import dev.henge.predicate.ValuePredicate;
@@ -20,10 +21,19 @@ final class FrameFilters extends FilterCompiler<IntPredicate> {
   @Override
   protected IntPredicate all(List<IntPredicate> tests) {
     return row -> {
+      // A test that fails for a group does not matter if another one leaves the group out.
+      HengeException failure = null;
       for (IntPredicate test : tests) {
-        if (!test.test(row)) {
-          return false;
+        try {
+          if (!test.test(row)) {
+            return false;
+          }
+        } catch (HengeException e) {
+          failure = failure == null ? e : failure;
         }
+      }
+      if (failure != null) {
+        throw failure;
       }
       return true;
     };

@@ -1,7 +1,12 @@
 package dev.henge.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.henge.column.Batch;
 import dev.henge.column.Cells;
+import dev.henge.error.HengeException;
+import dev.henge.expression.Failure;
+import dev.henge.expression.FallibleCells;
 import dev.henge.predicate.CellRange;
 import dev.henge.predicate.CellSet;
 import java.util.List;
@@ -12,8 +17,27 @@ interface RowMatcher {
   RowMatcher ALL = new All(List.of());
   RowMatcher NONE = new Not(ALL);
 
-  /** Removes the rows that do not match. */
+  /**
+   * Removes the rows that do not match. A row for which an expression fails stays, and is noted as
+   * {@linkplain Scratch#undecided undecided}, since another part of the filter may settle it.
+   */
   void narrow(RowWindow rows, Scratch scratch);
+
+  /** Narrows by a whole filter, and throws the error of a row that is still undecided. */
+  static void select(RowMatcher filter, RowWindow rows, Scratch scratch) {
+    scratch.undecided = null;
+    filter.narrow(rows, scratch);
+    RowWindow undecided = scratch.undecided;
+    if (undecided != null) {
+      undecided.retainAll(rows);
+      int row = undecided.next(undecided.base);
+      if (row < undecided.end) {
+        scratch.undecided = null;
+        filter.narrow(undecided.selectAll(row, row + 1), scratch);
+        throw requireNonNull(scratch.failure).error(row);
+      }
+    }
+  }
 
   /** A guess at the share of rows that match. */
   double share();
@@ -50,7 +74,19 @@ interface RowMatcher {
     @Override
     public void narrow(RowWindow rows, Scratch scratch) {
       RowWindow matching = new RowWindow().copy(rows);
+      RowWindow earlier = scratch.undecided;
+      scratch.undecided = null;
       other.narrow(matching, scratch);
+      RowWindow undecided = scratch.undecided;
+      if (undecided == null) {
+        scratch.undecided = earlier;
+      } else {
+        undecided.retainAll(matching);
+        matching.removeAll(undecided);
+        if (earlier != null) {
+          undecided.addAll(earlier);
+        }
+      }
       rows.removeAll(matching);
     }
 
@@ -91,6 +127,46 @@ interface RowMatcher {
     @Override
     public boolean scans() {
       return false;
+    }
+  }
+
+  /** The row's cell passes a test, if it can be computed. */
+  record Fallible(Scanned scan) implements RowMatcher {
+    @Override
+    public void narrow(RowWindow rows, Scratch scratch) {
+      try {
+        scan.narrow(rows, scratch);
+      } catch (HengeException e) {
+        testEach(rows, scratch);
+      }
+    }
+
+    private void testEach(RowWindow rows, Scratch scratch) {
+      RowWindow undecided = scratch.undecided;
+      if (undecided == null) {
+        undecided = new RowWindow();
+        undecided.clearLike(rows);
+        scratch.undecided = undecided;
+      }
+      for (int row = rows.next(rows.base); row < rows.end; row = rows.next(row + 1)) {
+        Object cell = FallibleCells.attempt(scan.cells, row);
+        if (cell instanceof Failure failure) {
+          undecided.add(row);
+          scratch.failure = failure;
+        } else if (!scan.test.test((Long) cell)) {
+          rows.remove(row);
+        }
+      }
+    }
+
+    @Override
+    public double share() {
+      return scan.share();
+    }
+
+    @Override
+    public boolean scans() {
+      return true;
     }
   }
 

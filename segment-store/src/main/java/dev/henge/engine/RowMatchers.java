@@ -8,6 +8,7 @@ import dev.henge.column.StringColumn;
 import dev.henge.column.Table;
 import dev.henge.expression.Binder;
 import dev.henge.expression.Expression;
+import dev.henge.expression.FallibleCells;
 import dev.henge.filter.FilterCompiler;
 import dev.henge.predicate.CellRange;
 import dev.henge.predicate.CellSet;
@@ -41,16 +42,19 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
     List<RowMatcher> parts =
         tests.stream()
             .filter(test -> !test.equals(RowMatcher.ALL))
-            .sorted(Comparator.comparing(RowMatcher::scans).thenComparing(RowMatchers::readsText))
+            .sorted(
+                Comparator.comparing(RowMatcher::scans)
+                    .thenComparing(test -> has(test, DeferredMatcher.class))
+                    .thenComparing(test -> has(test, RowMatcher.Fallible.class)))
             .toList();
     return parts.size() == 1 ? parts.get(0) : new RowMatcher.All(parts);
   }
 
-  private static boolean readsText(RowMatcher test) {
-    return test instanceof DeferredMatcher
-        || (test instanceof RowMatcher.Not negated && readsText(negated.other()))
+  private static boolean has(RowMatcher test, Class<? extends RowMatcher> kind) {
+    return kind.isInstance(test)
+        || (test instanceof RowMatcher.Not negated && has(negated.other(), kind))
         || (test instanceof RowMatcher.All all
-            && all.parts().stream().anyMatch(RowMatchers::readsText));
+            && all.parts().stream().anyMatch(part -> has(part, kind)));
   }
 
   @Override
@@ -84,6 +88,10 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
   }
 
   private static RowMatcher passing(Cells cells, LongPredicate test) {
+    // Bounds say nothing of the rows that fail.
+    if (cells instanceof FallibleCells) {
+      return new RowMatcher.Fallible(new RowMatcher.Scanned(cells, test));
+    }
     if (test instanceof CellRange range) {
       if (Math.max(range.least(), cells.lowerBound())
           > Math.min(range.most(), cells.upperBound())) {
@@ -106,7 +114,7 @@ final class RowMatchers extends FilterCompiler<RowMatcher> {
   private RowMatcher holdingAny(StringColumn column, BitSet ids) {
     int size = column.dictionary().size();
     int matching = ids.cardinality();
-    if (matching == 0 || matching == size) {
+    if ((matching == 0 || matching == size) && !(column.cells() instanceof FallibleCells)) {
       return matching == 0 ? RowMatcher.NONE : RowMatcher.ALL;
     }
     BitmapIndex index = column.index();

@@ -65,6 +65,20 @@ final class RowWindow {
     }
   }
 
+  void retainAll(RowWindow other) {
+    for (int w = 0; w < wordCount; w++) {
+      words[w] &= other.words[w];
+    }
+  }
+
+  void add(int row) {
+    words[(row - base) >>> 6] |= 1L << row;
+  }
+
+  void remove(int row) {
+    words[(row - base) >>> 6] &= ~(1L << row);
+  }
+
   /** Returns 1 if the row is selected, and 0 if not. */
   int bit(int row) {
     return (int) (words[(row - base) >>> 6] >>> row) & 1;

@@ -140,7 +140,7 @@ final class Scanner {
         if (selectedByMeasure[i] == null) {
           selectedByMeasure[i] = new RowWindow();
         }
-        matcher.narrow(requireNonNull(selectedByMeasure[i]).copy(selected), scratch);
+        RowMatcher.select(matcher, requireNonNull(selectedByMeasure[i]).copy(selected), scratch);
       }
     }
   }

@@ -81,11 +81,11 @@ record Selection(Table table, int[] ranges, List<Interval> spans, RowMatcher mat
       return to - from;
     }
     if (!matcher.scans()) {
-      matcher.narrow(rows, scratch);
+      RowMatcher.select(matcher, rows, scratch);
       return rows.count();
     }
     scratch.examined.clearLike(rows);
-    matcher.narrow(rows, scratch);
+    RowMatcher.select(matcher, rows, scratch);
     scratch.examined.addAll(rows);
     return scratch.examined.count();
   }

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Arithmetic and comparison, written once for single values and for columns. Two longs give a long,
- * and anything else is done in doubles. Longs never wrap, and dividing one by zero gives null.
+ * and other arithmetic is done in doubles. Longs never wrap, and dividing one by zero gives null.
+ * Numbers compare by their exact values.
  */
 public enum BinaryOperator implements Operation {
   PLUS,
@@ -30,18 +31,27 @@ public enum BinaryOperator implements Operation {
   EQUAL,
   NOT_EQUAL;
 
+  private static final long EXACT_IN_DOUBLE = 1L << 53;
+
   @Override
   public @Nullable Object apply(@Nullable Object[] arguments) {
     if (arguments[0] instanceof String a
         && arguments[1] instanceof String b
         && (this == PLUS || isComparison())) {
-      Scalars.checkLength((long) a.length() + b.length());
-      return this == PLUS ? a + b : Long.valueOf(ofLongs(Scalars.compare(a, b), 0));
+      if (this == PLUS) {
+        Scalars.checkLength((long) a.length() + b.length());
+        return a + b;
+      }
+      return ofLongs(Scalars.compare(a, b), 0);
     }
     if (arguments[0] instanceof List<?> a
         && arguments[1] instanceof List<?> b
         && (this == EQUAL || this == NOT_EQUAL)) {
       return Scalars.of(a.equals(b) == (this == EQUAL));
+    }
+    if (isComparison()) {
+      Double order = Scalars.compareAsNumbers(arguments[0], arguments[1]);
+      return order == null ? null : Long.valueOf(ofDoubles(order, 0));
     }
     Number left = Scalars.toNumber(arguments[0]);
     Number right = Scalars.toNumber(arguments[1]);
@@ -54,8 +64,58 @@ public enum BinaryOperator implements Operation {
     return resultType(false).box(ofDoubles(left.doubleValue(), right.doubleValue()));
   }
 
+  /** A whole dictionary may overflow for rows that are left out, so that throws no exception. */
+  @Override
+  public @Nullable Object invoke(@Nullable Object[] arguments) {
+    return arguments[0] instanceof Long a && arguments[1] instanceof Long b && overflows(a, b)
+        ? (Failure) row -> overflow(a, b)
+        : Operation.super.invoke(arguments);
+  }
+
+  private boolean overflows(long a, long b) {
+    return switch (this) {
+      case PLUS -> ((a ^ (a + b)) & (b ^ (a + b))) < 0;
+      case MINUS -> ((a ^ b) & (a ^ (a - b))) < 0;
+      case TIMES -> Math.multiplyHigh(a, b) != (a * b) >> 63;
+      default -> false;
+    };
+  }
+
+  private static HengeException overflow(long a, long b) {
+    return new HengeException(
+        ErrorCode.NUMERIC_OVERFLOW,
+        "An expression's result for %d and %d does not fit in 64 bits. Cast one to DOUBLE."
+            .formatted(a, b));
+  }
+
+  @Override
+  public boolean keepsFloats() {
+    return isComparison();
+  }
+
+  @Override
+  public boolean mayFail(List<NumericColumn> arguments) {
+    return !isComparison() && arguments.stream().allMatch(side -> side.type() == ValueType.LONG);
+  }
+
   @Override
   public NumericColumn overColumns(List<NumericColumn> arguments) {
+    if (isComparison() && (wouldRound(arguments, 0) || wouldRound(arguments, 1))) {
+      boolean isLongFirst = arguments.get(0).type() == ValueType.LONG;
+      Cells orders =
+          new PairedCells(
+              arguments.get(0).cells(),
+              arguments.get(1).cells(),
+              (a, b) ->
+                  Double.doubleToRawLongBits(
+                      isLongFirst
+                          ? Scalars.order(a, Double.longBitsToDouble(b))
+                          : -Scalars.order(b, Double.longBitsToDouble(a))));
+      return new NumericColumn(
+          ValueType.LONG,
+          new Combined(this, false, orders, ConstantCells.ZERO),
+          Flags.anyNull(arguments));
+    }
     boolean areLongs =
         arguments.get(0).type() == ValueType.LONG && arguments.get(1).type() == ValueType.LONG;
     NumericColumn left = arguments.get(0).as(areLongs ? ValueType.LONG : ValueType.DOUBLE);
@@ -68,7 +128,18 @@ public enum BinaryOperator implements Operation {
         resultType(areLongs), new Combined(this, areLongs, left.cells(), right.cells()), nulls);
   }
 
-  private boolean isComparison() {
+  /** Whether the longs on one side could compare differently with the other side as doubles. */
+  private static boolean wouldRound(List<NumericColumn> sides, int side) {
+    Cells longs = sides.get(side).cells();
+    NumericColumn other = sides.get(1 - side);
+    return sides.get(side).type() == ValueType.LONG
+        && other.type() != ValueType.LONG
+        && (longs.lowerBound() < -EXACT_IN_DOUBLE || longs.upperBound() > EXACT_IN_DOUBLE)
+        && !(other.cells() instanceof ConstantCells constant
+            && Math.abs(Double.longBitsToDouble(constant.value())) < EXACT_IN_DOUBLE);
+  }
+
+  public boolean isComparison() {
     return compareTo(LESS) >= 0;
   }
 
@@ -99,11 +170,7 @@ public enum BinaryOperator implements Operation {
         case NOT_EQUAL -> a != b ? 1 : 0;
       };
     } catch (ArithmeticException e) {
-      throw new HengeException(
-          ErrorCode.NUMERIC_OVERFLOW,
-          "An expression's result for %d and %d does not fit in 64 bits. Cast one to DOUBLE."
-              .formatted(a, b),
-          e);
+      throw overflow(a, b);
     }
   }
 
@@ -141,9 +208,16 @@ public enum BinaryOperator implements Operation {
   /**
    * The operator applied row by row. The choice of operator is the same throughout a loop, so it
    * costs next to nothing.
+   *
+   * @param isFlag whether every cell is 0 or 1
    */
-  record Combined(BinaryOperator operator, boolean areLongs, Cells left, Cells right)
+  record Combined(
+      BinaryOperator operator, boolean areLongs, Cells left, Cells right, boolean isFlag)
       implements Cells {
+    Combined(BinaryOperator operator, boolean areLongs, Cells left, Cells right) {
+      this(operator, areLongs, left, right, operator.isComparison());
+    }
+
     @Override
     public long get(int row) {
       return combine(left.get(row), right.get(row));
@@ -174,12 +248,12 @@ public enum BinaryOperator implements Operation {
 
     @Override
     public long lowerBound() {
-      return operator.isComparison() ? 0 : Long.MIN_VALUE;
+      return isFlag ? 0 : Long.MIN_VALUE;
     }
 
     @Override
     public long upperBound() {
-      return operator.isComparison() ? 1 : Long.MAX_VALUE;
+      return isFlag ? 1 : Long.MAX_VALUE;
     }
   }
 }

@@ -11,11 +11,13 @@ import dev.henge.column.StringColumn;
 import dev.henge.column.Table;
 import dev.henge.column.ValueType;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,8 +37,12 @@ public final class Binder {
   /** Below this many combinations, computing them all is cheaper than finding out which occur. */
   private static final int FEW_COMBINATIONS = 4096;
 
+  /** With at most so many rows for each of its values, a column's filtered rows use few of them. */
+  private static final int FEW_ROWS_PER_VALUE = 8;
+
   private static final int MAX_STEPS = 500;
   private static final int BYTES_PER_VALUE = 48;
+  private static final int BYTES_PER_FAILURE = 64;
   private static final int SPEND_EVERY_BYTES = 1 << 18;
 
   private final Table table;
@@ -55,7 +61,16 @@ public final class Binder {
     if (expression instanceof Expression.Identifier identifier && !isVirtual(identifier)) {
       return table.column(identifier.name());
     }
-    return bind(expression).asColumn();
+    Operand operand = bind(expression);
+    if (operand instanceof Operand.Coded coded) {
+      // The column's dictionary is a copy of the texts.
+      long unspent = 0;
+      for (Object value : coded.values()) {
+        unspent = spendInSteps(unspent + (value instanceof String text ? text.length() : 0));
+      }
+      scope.spend(unspent);
+    }
+    return operand.asColumn();
   }
 
   /** Like {@link #column}, for a reader of strings or numbers. */
@@ -70,6 +85,18 @@ public final class Binder {
       throw sketches.misused(expression.columns());
     }
     return column.plain();
+  }
+
+  /** The stored columns that an expression reads, directly or through virtual columns. */
+  public Stream<Column> storedColumns(Expression expression) {
+    return expression.columns().stream()
+        .flatMap(
+            name -> {
+              Expression virtual = virtualColumns.get(name);
+              return virtual != null
+                  ? storedColumns(virtual)
+                  : Stream.ofNullable(table.column(name));
+            });
   }
 
   public boolean isVirtual(Expression.Identifier identifier) {
@@ -109,18 +136,12 @@ public final class Binder {
    */
   private Operand bounded(Operand operand) {
     if (operand instanceof Operand.Coded coded) {
-      return coded.codes().steps() <= MAX_STEPS
-          ? coded
-          : new Operand.Coded(
-              stored(coded.codes()), coded.firstCode(), coded.values(), coded.index());
+      return coded.steps() <= MAX_STEPS ? coded : coded.withCodes(stored(coded.codes()));
     }
-    NumericColumn numbers = ((Operand.Numbers) operand).column();
-    Cells nulls = numbers.nulls();
-    return numbers.cells().steps() + Flags.orZeros(nulls).steps() <= MAX_STEPS
-        ? operand
-        : new Operand.Numbers(
-            new NumericColumn(
-                numbers.type(), stored(numbers.cells()), nulls == null ? null : stored(nulls)));
+    Operand.Numbers numbers = (Operand.Numbers) operand;
+    return numbers.steps() <= MAX_STEPS
+        ? numbers
+        : Operand.Numbers.of(numbers, stored(numbers.settledCells()), stored(numbers.states()));
   }
 
   /** Rows outside the scope get zero, and are never looked at. */
@@ -147,11 +168,31 @@ public final class Binder {
     Column column = plain(identifier);
     if (column instanceof StringColumn strings) {
       scope.spend((long) BYTES_PER_VALUE * strings.dictionary().size());
-      return Operand.Coded.of(identifier.name(), strings);
+      return Operand.Coded.of(identifier.name(), strings, usedValues(strings));
     }
     return column instanceof NumericColumn numbers
         ? new Operand.Numbers(numbers)
         : Operand.Coded.constant(null);
+  }
+
+  /** The values of the rows in scope, for a column in which finding them is likely to pay. */
+  private @Nullable BitSet usedValues(StringColumn column) {
+    int size = column.dictionary().size();
+    if (size <= FEW_COMBINATIONS || size < table.rowCount() / FEW_ROWS_PER_VALUE) {
+      return null;
+    }
+    int lists = column.lists().size();
+    BitSet used = new BitSet(lists + size);
+    long[] cells = new long[Batch.CAPACITY];
+    scope.forEachBatch(
+        batch -> {
+          scope.spend(0);
+          column.cells().read(batch, cells);
+          for (int i = 0; i < batch.count(); i++) {
+            used.set(lists + (int) cells[i]);
+          }
+        });
+    return used;
   }
 
   private Operand apply(Operation operation, List<Operand> arguments) {
@@ -162,18 +203,18 @@ public final class Binder {
               operation,
               shared.codes(),
               shared.firstCode(),
-              shared.values().length,
+              shared.values().size(),
               shared.index(),
               arguments.size(),
               (code, i) -> {
                 Operand.Coded argument = (Operand.Coded) arguments.get(i);
-                return argument.values()[argument.isConstant() ? 0 : code];
+                return argument.values().get(argument.isConstant() ? 0 : code);
               });
       return mustWiden(operation, arguments, byCode) ? byCode.widened() : byCode;
     }
-    NumericColumn vector = overColumns(operation, arguments);
+    Operand.Numbers vector = overColumns(operation, arguments);
     if (vector != null) {
-      return new Operand.Numbers(vector);
+      return vector;
     }
     Combinations combinations =
         new Combinations(arguments, table.rowCount(), FEW_COMBINATIONS, scope);
@@ -187,10 +228,39 @@ public final class Binder {
         combinations::value);
   }
 
-  private static @Nullable NumericColumn overColumns(Operation operation, List<Operand> arguments) {
-    List<NumericColumn> numbers =
-        arguments.stream().map(Operand::asNumbers).takeWhile(Objects::nonNull).toList();
-    return numbers.size() == arguments.size() ? operation.overColumns(numbers) : null;
+  private static Operand.@Nullable Numbers overColumns(
+      Operation operation, List<Operand> arguments) {
+    List<NumericColumn> numbers = new ArrayList<>();
+    for (Operand argument : arguments) {
+      NumericColumn column = argument.asNumbers();
+      if (column == null) {
+        return null;
+      }
+      boolean widens = column.type() == ValueType.FLOAT && !operation.keepsFloats();
+      numbers.add(widens ? column.as(ValueType.DOUBLE) : column);
+    }
+    NumericColumn result = operation.overColumns(numbers);
+    if (result == null) {
+      return null;
+    }
+    Operand.Numbers plain = new Operand.Numbers(result);
+    if (!operation.mayFail(numbers) && arguments.stream().noneMatch(Operand::mayFail)) {
+      return plain;
+    }
+    return new Operand.Numbers(
+        result,
+        row -> valueOfRow(operation, arguments, result.type(), row),
+        Math.max(plain.steps(), 1 + arguments.stream().mapToLong(Operand::steps).sum()));
+  }
+
+  private static @Nullable Object valueOfRow(
+      Operation operation, List<Operand> arguments, ValueType type, int row) {
+    @Nullable Object[] values = new Object[arguments.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = arguments.get(i).value(row);
+    }
+    Object result = operation.invoke(values);
+    return result instanceof Number number ? type.box(type.cellOf(number)) : result;
   }
 
   /**
@@ -200,11 +270,12 @@ public final class Binder {
       Operation operation, List<Operand> arguments, Operand.Coded result) {
     if (!result.holds(Long.class)
         || arguments.stream()
-            .noneMatch(argument -> ((Operand.Coded) argument).holds(Double.class))) {
+            .map(Operand.Coded.class::cast)
+            .noneMatch(argument -> argument.holds(Double.class) || argument.holds(Float.class))) {
       return false;
     }
-    NumericColumn vector = overColumns(operation, arguments);
-    return vector != null && vector.type() == ValueType.DOUBLE;
+    Operand.Numbers vector = overColumns(operation, arguments);
+    return vector != null && vector.column().type() == ValueType.DOUBLE;
   }
 
   /** The one argument whose codes all the others share or, being constant, do not need. */
@@ -235,24 +306,40 @@ public final class Binder {
       Arguments arguments) {
     @Nullable Object[] results = new Object[count];
     @Nullable Object[] values = new Object[arity];
+    boolean mayFail = false;
     long unspent = 0;
     for (int code = 0; code < count; code++) {
       for (int i = 0; i < arity; i++) {
         values[i] = arguments.get(code, i);
       }
-      Object result = operation.invoke(values);
-      results[code] = result;
-      unspent +=
-          result instanceof String text
-              ? BYTES_PER_VALUE + text.length()
-              : MultiValue.unwrap(result) instanceof List<?> list
-                  ? BYTES_PER_VALUE * (1L + list.size())
-                  : Long.BYTES;
-      if (unspent > SPEND_EVERY_BYTES || code == count - 1) {
-        scope.spend(unspent);
-        unspent = 0;
+      results[code] = operation.invoke(values);
+      unspent = spendInSteps(unspent + bytesOf(results[code]));
+      if (Failure.in(results[code]) != null) {
+        mayFail = true;
+        // Reaching a limit can take long, and leaves no result to pay for.
+        scope.spend(0);
       }
     }
-    return new Operand.Coded(codes, firstCode, results, index);
+    scope.spend(unspent);
+    return new Operand.Coded(codes, firstCode, Arrays.asList(results), index, mayFail);
+  }
+
+  /** Returns what is left to spend later. */
+  private long spendInSteps(long bytes) {
+    if (bytes <= SPEND_EVERY_BYTES) {
+      return bytes;
+    }
+    scope.spend(bytes);
+    return 0;
+  }
+
+  private static long bytesOf(@Nullable Object value) {
+    if (MultiValue.unwrap(value) instanceof List<?> list) {
+      return BYTES_PER_VALUE + list.stream().mapToLong(Binder::bytesOf).sum();
+    }
+    if (value instanceof String text) {
+      return (long) BYTES_PER_VALUE + text.length();
+    }
+    return value instanceof Failure ? BYTES_PER_FAILURE : Long.BYTES;
   }
 }

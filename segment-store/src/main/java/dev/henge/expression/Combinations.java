@@ -1,12 +1,9 @@
 package dev.henge.expression;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.henge.column.ArrayCells;
 import dev.henge.column.Batch;
 import dev.henge.column.Cells;
 import dev.henge.column.ConstantCells;
-import dev.henge.column.NumericColumn;
 import dev.henge.group.GroupTable;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
@@ -18,9 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Combinations {
   private final List<Operand> operands;
 
-  /**
-   * For each operand, where its cells are in a combination; a number has its null flag after it.
-   */
+  /** For each operand, where its cells are in a combination; a number has its state after it. */
   private final int[] places;
 
   private final List<Cells> parts = new ArrayList<>();
@@ -44,15 +39,16 @@ final class Combinations {
       if (operands.get(i) instanceof Operand.Coded coded) {
         parts.add(coded.isConstant() ? ConstantCells.ZERO : coded.codes());
         firsts.add(coded.isConstant() ? 0 : coded.firstCode());
-        sizes.add(coded.values().length);
+        sizes.add(coded.values().size());
       } else {
-        NumericColumn numbers = requireNonNull(operands.get(i).asNumbers());
-        long range = numbers.cells().upperBound() - numbers.cells().lowerBound();
-        parts.addAll(List.of(numbers.cells(), Flags.orZeros(numbers.nulls())));
-        firsts.addAll(LongArrayList.of(numbers.cells().lowerBound(), 0));
+        Operand.Numbers numbers = (Operand.Numbers) operands.get(i);
+        Cells cells = numbers.settledCells();
+        long range = cells.upperBound() - cells.lowerBound();
+        parts.addAll(List.of(cells, numbers.states()));
+        firsts.addAll(LongArrayList.of(cells.lowerBound(), 0));
         sizes.addAll(
             LongArrayList.of(
-                range >= 0 && range < few ? range + 1 : few + 1, numbers.nulls() == null ? 1 : 2));
+                range >= 0 && range < few ? range + 1 : few + 1, numbers.stateCount()));
       }
     }
     long[] strides = new long[parts.size()];
@@ -84,11 +80,14 @@ final class Combinations {
   @Nullable Object value(int code, int operand) {
     long cell = reader.get(places[operand], code);
     if (operands.get(operand) instanceof Operand.Coded coded) {
-      return coded.values()[coded.isConstant() ? 0 : (int) cell - coded.firstCode()];
+      return coded.valueOfCode(cell);
     }
-    return reader.get(places[operand] + 1, code) != 0
-        ? null
-        : ((Operand.Numbers) operands.get(operand)).column().type().box(cell);
+    Operand.Numbers numbers = (Operand.Numbers) operands.get(operand);
+    long state = reader.get(places[operand] + 1, code);
+    if (state == Operand.Numbers.FAILED) {
+      return numbers.anyFailure();
+    }
+    return state == Operand.Numbers.NULL ? null : numbers.column().type().box(cell);
   }
 
   /** Codes as mixed-radix numbers, worked out as rows are read. */

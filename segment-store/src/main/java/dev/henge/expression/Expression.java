@@ -23,7 +23,10 @@ public sealed interface Expression {
     return call(operation, List.of(arguments));
   }
 
-  /** Works the call out at once if all its arguments are constant. */
+  /**
+   * Works the call out at once if all its arguments are constant, unless that fails: it may stand
+   * in a branch that no row takes.
+   */
   static Expression call(Operation operation, List<Expression> arguments) {
     Call call =
         new Call(
@@ -42,7 +45,11 @@ public sealed interface Expression {
           "A function goes past the limit of %,d arguments that are not constant."
               .formatted(Call.MAX_VARIABLE_ARGUMENTS));
     }
-    return variables == 0 ? new Literal(call.evaluate(name -> null)) : call;
+    if (variables > 0) {
+      return call;
+    }
+    Object value = call.attempt(name -> null);
+    return Failure.in(value) == null ? new Literal(value) : call;
   }
 
   @Nullable Object evaluate(Bindings bindings);
@@ -96,9 +103,26 @@ public sealed interface Expression {
 
     @Override
     public @Nullable Object evaluate(Bindings bindings) {
+      Object value = attempt(bindings);
+      Failure failure = Failure.in(value);
+      if (failure != null) {
+        throw failure.error(0);
+      }
+      return value;
+    }
+
+    /** Returns the value, or a {@link Failure}. */
+    private @Nullable Object attempt(Bindings bindings) {
       @Nullable Object[] values = new Object[arguments.size()];
       for (int i = 0; i < values.length; i++) {
-        values[i] = arguments.get(i).evaluate(bindings);
+        Expression argument = arguments.get(i);
+        try {
+          values[i] =
+              argument instanceof Call call ? call.attempt(bindings) : argument.evaluate(bindings);
+        } catch (HengeException e) {
+          // A name can stand for a post-aggregator, which is computed as it is read.
+          values[i] = (Failure) row -> e;
+        }
       }
       return operation.invoke(values);
     }

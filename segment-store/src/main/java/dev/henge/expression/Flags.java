@@ -17,13 +17,13 @@ public final class Flags {
   public static @Nullable Cells or(@Nullable Cells a, @Nullable Cells b) {
     return a == null
         ? b
-        : b == null ? a : new BinaryOperator.Combined(BinaryOperator.MAX, true, a, b);
+        : b == null ? a : new BinaryOperator.Combined(BinaryOperator.MAX, true, a, b, true);
   }
 
   public static @Nullable Cells and(@Nullable Cells a, @Nullable Cells b) {
     return a == null || b == null
         ? null
-        : new BinaryOperator.Combined(BinaryOperator.MIN, true, a, b);
+        : new BinaryOperator.Combined(BinaryOperator.MIN, true, a, b, true);
   }
 
   public static Cells not(@Nullable Cells flags) {
@@ -46,12 +46,14 @@ public final class Flags {
 
   /** Raised where a column is not null and has the given truth. */
   public static Cells is(boolean truth, NumericColumn column) {
-    Cells matches =
-        new BinaryOperator.Combined(
-            truth ? BinaryOperator.GREATER : BinaryOperator.LESS_OR_EQUAL,
-            column.type() == ValueType.LONG,
-            column.cells(),
-            ConstantCells.ZERO);
+    Cells cells = column.cells();
+    boolean isLong = column.type() == ValueType.LONG;
+    Cells isTrue =
+        isLong && cells.lowerBound() >= 0 && cells.upperBound() <= 1
+            ? cells
+            : new BinaryOperator.Combined(
+                BinaryOperator.GREATER, isLong, cells, ConstantCells.ZERO);
+    Cells matches = truth ? isTrue : not(isTrue);
     return column.nulls() == null ? matches : orZeros(and(matches, not(column.nulls())));
   }
 

@@ -36,7 +36,7 @@ public record MultiValue(Object origin, List<@Nullable Object> values) {
           single[i] = several.values.get(positions[origins.indexOf(several.origin)]);
         }
       }
-      Object result = operation.apply(single);
+      Object result = operation.invoke(single);
       size = Scalars.checkLength((long) size + Scalars.checkSize(result));
       results.add(result);
     }

@@ -6,27 +6,76 @@ import dev.henge.column.ArrayCells;
 import dev.henge.column.BitmapIndex;
 import dev.henge.column.Cells;
 import dev.henge.column.Column;
+import dev.henge.column.ColumnParts;
 import dev.henge.column.ConstantCells;
 import dev.henge.column.DerivedCells;
 import dev.henge.column.NumericColumn;
 import dev.henge.column.ObjectColumns;
 import dev.henge.column.StringColumn;
 import dev.henge.column.ValueType;
-import dev.henge.text.Utf8;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** An expression's values for the rows of one table. */
 sealed interface Operand {
-  /** The operand as numbers, or null if any of its values is something else. */
+  /**
+   * The operand as the input of a vectorised operation, or null if any of its values is not a
+   * number. If it {@link #mayFail}, reading it may throw for any row.
+   */
   @Nullable NumericColumn asNumbers();
 
-  /** The operand as a column, or null if it is null throughout. */
+  /** The operand as a column, or null if it is null throughout. Only failing rows throw. */
   @Nullable Column asColumn();
 
-  /** Numbers that are computed a batch at a time, as they are read. */
-  record Numbers(NumericColumn column) implements Operand {
+  /** One row's value, which may be a {@link Failure}. */
+  @Nullable Object value(int row);
+
+  boolean mayFail();
+
+  /** How many steps {@link #value} takes. */
+  long steps();
+
+  /**
+   * Numbers that are computed a batch at a time, as they are read.
+   *
+   * @param byRow gives a row's value without throwing; absent if the column never throws
+   */
+  record Numbers(NumericColumn column, @Nullable IntFunction<@Nullable Object> byRow, long steps)
+      implements Operand {
+    static final long PRESENT = 0;
+    static final long NULL = 1;
+    static final long FAILED = 2;
+
+    Numbers(NumericColumn column) {
+      this(column, null, column.cells().steps() + Flags.orZeros(column.nulls()).steps());
+    }
+
+    /** Reads back the {@link #settledCells} and {@link #states} of {@code original}. */
+    static Numbers of(Numbers original, Cells cells, Cells states) {
+      ValueType type = original.column.type();
+      if (states.upperBound() < FAILED) {
+        return new Numbers(
+            new NumericColumn(type, cells, states.upperBound() == PRESENT ? null : states));
+      }
+      Failure failure = original.anyFailure();
+      Cells nulls = FallibleCells.failingWhere(states, state -> state == FAILED, row -> failure);
+      return new Numbers(
+          new NumericColumn(
+              type,
+              FallibleCells.failingWith(nulls, cells),
+              new BinaryOperator.Combined(BinaryOperator.EQUAL, true, nulls, ConstantCells.ONE)),
+          row ->
+              states.get(row) == FAILED
+                  ? failure
+                  : states.get(row) == NULL ? null : type.box(cells.get(row)),
+          1);
+    }
+
     @Override
     public NumericColumn asNumbers() {
       return column;
@@ -34,43 +83,111 @@ sealed interface Operand {
 
     @Override
     public Column asColumn() {
-      return column;
+      Cells nulls = column.nulls();
+      return byRow == null
+          ? column
+          : new NumericColumn(
+              column.type(),
+              retried(column.cells(), row -> cellOrFailure(value(row))),
+              nulls == null ? null : retried(nulls, row -> flagOrFailure(value(row))));
+    }
+
+    @Override
+    public @Nullable Object value(int row) {
+      return byRow == null ? ObjectColumns.read(column, row) : byRow.apply(row);
+    }
+
+    @Override
+    public boolean mayFail() {
+      return byRow != null;
+    }
+
+    /** Stands for the failure of whichever row has one. */
+    Failure anyFailure() {
+      return row -> requireNonNull(Failure.in(value(row))).error(row);
+    }
+
+    /** Cells that never throw. That of a failing row means nothing. */
+    Cells settledCells() {
+      return byRow == null ? column.cells() : retried(column.cells(), row -> cellOf(value(row)));
+    }
+
+    /** Whether each row is {@link #PRESENT}, {@link #NULL} or {@link #FAILED}. */
+    Cells states() {
+      Cells nulls = Flags.orZeros(column.nulls());
+      return byRow == null
+          ? nulls
+          : retried(new FallibleCells.After(column.cells(), nulls), row -> stateOf(value(row)));
+    }
+
+    /** How many of those there can be. */
+    int stateCount() {
+      return byRow != null ? 3 : column.nulls() != null ? 2 : 1;
+    }
+
+    private Cells retried(Cells vectorised, IntFunction<Object> exact) {
+      return new FallibleCells(vectorised, exact, steps);
+    }
+
+    private long cellOf(@Nullable Object value) {
+      return value instanceof Number number
+          ? column.type().cellOf(number)
+          : column.cells().lowerBound();
+    }
+
+    private Object cellOrFailure(@Nullable Object value) {
+      return value instanceof Failure ? value : (Object) cellOf(value);
+    }
+
+    private static Object flagOrFailure(@Nullable Object value) {
+      return value instanceof Failure ? value : (Object) stateOf(value);
+    }
+
+    private static long stateOf(@Nullable Object value) {
+      return value == null ? NULL : value instanceof Failure ? FAILED : PRESENT;
     }
   }
 
   /**
    * A code per row, and a value per code. A function of it runs once per code, not once per row.
    *
+   * @param codes never throw
    * @param firstCode the code of the first value
    * @param index the rows of each code, if the codes are those of an indexed column without lists
+   * @param mayFail whether any value is a {@link Failure}, or holds one
    */
-  record Coded(Cells codes, int firstCode, @Nullable Object[] values, @Nullable BitmapIndex index)
+  record Coded(
+      Cells codes,
+      int firstCode,
+      List<@Nullable Object> values,
+      @Nullable BitmapIndex index,
+      boolean mayFail)
       implements Operand {
     static Coded constant(@Nullable Object value) {
-      return new Coded(ConstantCells.ZERO, 0, new Object[] {value}, null);
+      return new Coded(ConstantCells.ZERO, 0, Collections.singletonList(value), null, false);
     }
 
-    static Coded of(String name, StringColumn column) {
-      int lists = column.lists().size();
-      @Nullable Object[] values = new Object[lists + column.dictionary().size()];
-      for (int i = 0; i < lists; i++) {
-        values[i] =
-            new MultiValue(
-                name, requireNonNull(Scalars.toList(ObjectColumns.decode(column, i - lists))));
-      }
-      Utf8 text = new Utf8();
-      for (int id = 1; id < column.dictionary().size(); id++) {
-        values[lists + id] = column.dictionary().read(id, text).toString();
-      }
-      return new Coded(column.cells(), -lists, values, column.hasLists() ? null : column.index());
+    /** Given the positions of the values that are {@code used}, the others are not computed. */
+    static Coded of(String name, StringColumn column, @Nullable BitSet used) {
+      return new Coded(
+          column.cells(),
+          -column.lists().size(),
+          new DictionaryValues(name, column, used),
+          column.hasLists() ? null : column.index(),
+          false);
     }
 
     boolean isConstant() {
-      return values.length == 1;
+      return values.size() == 1;
     }
 
-    boolean holds(Class<?> type) {
-      return Arrays.stream(values).anyMatch(type::isInstance);
+    /** Whether any value is a number of that class. */
+    boolean holds(Class<? extends Number> type) {
+      return !(values instanceof DictionaryValues) && values.stream().anyMatch(type::isInstance);
+    }
+
+    Coded withCodes(Cells others) {
+      return new Coded(others, firstCode, values, index, mayFail);
     }
 
     /** The same numbers as doubles. */
@@ -78,13 +195,37 @@ sealed interface Operand {
       return new Coded(
           codes,
           firstCode,
-          Arrays.stream(values).map(value -> Scalars.to(ValueType.DOUBLE, value)).toArray(),
-          index);
+          Arrays.asList(
+              mapped(
+                  value ->
+                      Failure.in(value) != null ? value : Scalars.to(ValueType.DOUBLE, value))),
+          index,
+          mayFail);
+    }
+
+    private @Nullable Object[] mapped(UnaryOperator<@Nullable Object> function) {
+      return values.stream().map(function).toArray();
+    }
+
+    @Nullable Object valueOfCode(long code) {
+      return values.get(isConstant() ? 0 : (int) code - firstCode);
+    }
+
+    @Override
+    public @Nullable Object value(int row) {
+      return valueOfCode(codes.get(row));
+    }
+
+    @Override
+    public long steps() {
+      return codes.steps();
     }
 
     @Override
     public @Nullable NumericColumn asNumbers() {
-      if (!Arrays.stream(values).allMatch(value -> value == null || value instanceof Number)) {
+      if (!values.stream()
+          .allMatch(
+              value -> value == null || value instanceof Number || value instanceof Failure)) {
         return null;
       }
       return asColumn() instanceof NumericColumn numbers ? numbers : NumericColumn.NULLS;
@@ -92,7 +233,25 @@ sealed interface Operand {
 
     @Override
     public @Nullable Column asColumn() {
-      Column byCode = ObjectColumns.build(Arrays.stream(values).map(MultiValue::unwrap).toArray());
+      Column column = withFailuresAsNulls();
+      if (!mayFail) {
+        return column;
+      }
+      Cells checked =
+          FallibleCells.failingWhere(
+              codes,
+              code -> Failure.in(valueOfCode(code)) != null,
+              row -> requireNonNull(Failure.in(value(row))));
+      return ColumnParts.map(
+          column == null ? NumericColumn.NULLS : column,
+          cells -> FallibleCells.failingWith(checked, cells),
+          UnaryOperator.identity());
+    }
+
+    private @Nullable Column withFailuresAsNulls() {
+      Column byCode =
+          ObjectColumns.build(
+              mapped(value -> Failure.in(value) != null ? null : MultiValue.unwrap(value)));
       if (byCode instanceof NumericColumn numbers) {
         Cells nulls = numbers.nulls();
         return new NumericColumn(
@@ -118,7 +277,7 @@ sealed interface Operand {
     private BitmapIndex indexOf(Cells ids, BitmapIndex byCode) {
       return (wanted, rowCount) -> {
         BitSet wantedCodes = new BitSet();
-        for (int code = 0; code < values.length; code++) {
+        for (int code = 0; code < values.size(); code++) {
           wantedCodes.set(code, wanted.get((int) ids.get(code)));
         }
         return byCode.rowsWithAny(wantedCodes, rowCount);

@@ -1,6 +1,8 @@
 package dev.henge.expression;
 
 import dev.henge.column.NumericColumn;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
 import dev.henge.sketch.SketchValue;
 import java.util.List;
 import java.util.function.Function;
@@ -18,10 +20,26 @@ public interface Operation {
     ANYTHING
   }
 
+  /** Throws a {@link HengeException} for arguments that have no result. */
   @Nullable Object apply(@Nullable Object[] arguments);
 
   default Takes takes() {
     return Takes.SCALARS;
+  }
+
+  /** Whether floats arrive as they are, and not as doubles. */
+  default boolean keepsFloats() {
+    return false;
+  }
+
+  /** Whether it may not need every argument, and so is given any {@link Failure} among them. */
+  default boolean isConditional() {
+    return false;
+  }
+
+  /** Whether {@link #overColumns} can give cells that throw, although its arguments do not. */
+  default boolean mayFail(List<NumericColumn> arguments) {
+    return true;
   }
 
   /**
@@ -31,20 +49,33 @@ public interface Operation {
     return null;
   }
 
-  /** Applies the operation to arguments in any form. It may overwrite the array. */
+  /**
+   * Applies the operation to arguments in any form. It may overwrite the array. An error comes back
+   * as a {@link Failure}.
+   */
   default @Nullable Object invoke(@Nullable Object[] arguments) {
     boolean spreads = false;
-    for (int i = 0; takes() != Takes.ANYTHING && i < arguments.length; i++) {
-      Object argument = SketchValue.shown(arguments[i]);
-      if (argument instanceof Float narrow) {
-        argument = narrow.doubleValue();
-      } else if (argument instanceof MultiValue several && takes() == Takes.ARRAYS) {
-        argument = several.values();
+    for (int i = 0; i < arguments.length; i++) {
+      Object argument = arguments[i];
+      if (argument instanceof MultiValue && takes() == Takes.SCALARS) {
+        spreads = true;
+      } else if (Failure.in(argument) != null && !isConditional()) {
+        return Failure.in(argument);
+      } else if (takes() != Takes.ANYTHING) {
+        arguments[i] =
+            argument instanceof Float narrow && !keepsFloats()
+                ? (Object) narrow.doubleValue()
+                : MultiValue.unwrap(SketchValue.shown(argument));
       }
-      spreads |= argument instanceof MultiValue;
-      arguments[i] = argument;
     }
-    return spreads ? MultiValue.spread(this, arguments) : apply(arguments);
+    try {
+      return spreads ? MultiValue.spread(this, arguments) : apply(arguments);
+    } catch (HengeException e) {
+      // One may be kept for each entry of a dictionary, so the stack trace is let go.
+      ErrorCode code = e.code();
+      String message = String.valueOf(e.getMessage());
+      return (Failure) row -> new HengeException(code, message);
+    }
   }
 
   static Operation taking(Takes takes, Operation body) {
@@ -62,18 +93,46 @@ public interface Operation {
   }
 
   /** Pairs an operation with its form for columns, which must give the same values. */
-  static Operation vectorised(
+  static Vectorised vectorised(
       Operation scalar, Function<List<NumericColumn>, @Nullable NumericColumn> vector) {
-    return new Operation() {
-      @Override
-      public @Nullable Object apply(@Nullable Object[] arguments) {
-        return scalar.apply(arguments);
-      }
+    return new Vectorised(scalar, vector, false, false, true);
+  }
 
-      @Override
-      public @Nullable NumericColumn overColumns(List<NumericColumn> arguments) {
-        return vector.apply(arguments);
-      }
-    };
+  /** An operation in both of its forms. */
+  record Vectorised(
+      Operation scalar,
+      Function<List<NumericColumn>, @Nullable NumericColumn> vector,
+      boolean keepsFloats,
+      boolean isConditional,
+      boolean isFallible)
+      implements Operation {
+    /** For a comparison, which has a result for any arguments. */
+    public Operation comparing() {
+      return new Vectorised(scalar, vector, true, isConditional, false);
+    }
+
+    /** For a choice among its arguments, which fails only if one that it needs does. */
+    public Vectorised conditional() {
+      return new Vectorised(scalar, vector, keepsFloats, true, false);
+    }
+
+    public Operation infallible() {
+      return new Vectorised(scalar, vector, keepsFloats, isConditional, false);
+    }
+
+    @Override
+    public @Nullable Object apply(@Nullable Object[] arguments) {
+      return scalar.apply(arguments);
+    }
+
+    @Override
+    public boolean mayFail(List<NumericColumn> arguments) {
+      return isFallible;
+    }
+
+    @Override
+    public @Nullable NumericColumn overColumns(List<NumericColumn> arguments) {
+      return vector.apply(arguments);
+    }
   }
 }

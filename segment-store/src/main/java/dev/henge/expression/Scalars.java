@@ -88,9 +88,56 @@ public final class Scalars {
       return x.compareTo(y);
     }
     if (a instanceof Number x && b instanceof Number y) {
-      return Double.compare(x.doubleValue(), y.doubleValue());
+      int order = Double.compare(x.doubleValue(), y.doubleValue());
+      return order != 0 || a.getClass() == b.getClass() ? order : (int) order(x, y);
     }
     return TextOrdering.LEXICOGRAPHIC.compare(a.toString(), b.toString());
+  }
+
+  /**
+   * Compares two values as numbers. Text is exact against a long, and is rounded like the float or
+   * the double that it meets.
+   *
+   * @return a number with the sign of the order; NaN if either is NaN; null if either is no number
+   */
+  static @Nullable Double compareAsNumbers(@Nullable Object left, @Nullable Object right) {
+    Number a = comparable(single(left), single(right));
+    Number b = comparable(single(right), single(left));
+    return a == null || b == null ? null : Double.valueOf(order(a, b));
+  }
+
+  private static @Nullable Number comparable(@Nullable Object value, @Nullable Object other) {
+    if (!(value instanceof String text)) {
+      return value instanceof Number number ? number : null;
+    }
+    BigDecimal number = Numerals.parse(text);
+    if (number == null || other instanceof Long) {
+      return number;
+    }
+    return other instanceof Float ? (float) number.doubleValue() : number.doubleValue();
+  }
+
+  private static double order(Number a, Number b) {
+    if (b instanceof Long whole && !(a instanceof Long)) {
+      return -order((Number) whole, a);
+    }
+    if (a instanceof Long whole) {
+      return b instanceof Long other
+          ? whole.compareTo(other)
+          : b instanceof BigDecimal exact
+              ? BigDecimal.valueOf(whole).compareTo(exact)
+              : order(whole.longValue(), b.doubleValue());
+    }
+    return a.doubleValue() == b.doubleValue() ? 0 : Math.signum(a.doubleValue() - b.doubleValue());
+  }
+
+  /** The sign of {@code a - b}, without the rounding that makes neighbouring longs one double. */
+  static double order(long a, double b) {
+    double rounded = (double) a;
+    if (rounded != b) {
+      return Math.signum(rounded - b);
+    }
+    return b == 0x1p63 ? -1 : Long.compare(a, (long) b);
   }
 
   public static int checkLength(long length) {

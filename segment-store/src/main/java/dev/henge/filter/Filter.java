@@ -1,6 +1,7 @@
 package dev.henge.filter;
 
 import dev.henge.expression.Expression;
+import dev.henge.expression.language.LogicFunctions;
 import dev.henge.predicate.ValuePredicate;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,6 +43,21 @@ public sealed interface Filter {
     @Override
     public Stream<Expression> inputs() {
       return filter.inputs();
+    }
+  }
+
+  /**
+   * True if an expression is for any of the row's values. It is kept as two tests that are never
+   * unknown, so that a null term of an AND spares the others as a false one does.
+   */
+  record Condition(Expression isTrue, Expression isNotFalse) implements Filter {
+    public Condition(Expression condition) {
+      this(LogicFunctions.is(true, condition), LogicFunctions.isNot(false, condition));
+    }
+
+    @Override
+    public Stream<Expression> inputs() {
+      return Stream.of(isTrue);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.henge.filter;
 
 import dev.henge.expression.Expression;
+import dev.henge.predicate.OneOf;
 import dev.henge.predicate.ValuePredicate;
 import java.util.List;
 
@@ -12,6 +13,8 @@ import java.util.List;
  * @param <T> a two-valued test of rows
  */
 public abstract class FilterCompiler<T> {
+  private static final ValuePredicate IS_ONE = OneOf.value("1");
+
   protected abstract T all(List<T> tests);
 
   protected final T any(List<T> tests) {
@@ -39,6 +42,9 @@ public abstract class FilterCompiler<T> {
     }
     if (filter instanceof Filter.IsTrue isTrue) {
       return compile(isTrue.filter(), false);
+    }
+    if (filter instanceof Filter.Condition condition) {
+      return match(unknownPasses ? condition.isNotFalse() : condition.isTrue(), IS_ONE, false);
     }
     Filter.Match match = (Filter.Match) filter;
     return match(

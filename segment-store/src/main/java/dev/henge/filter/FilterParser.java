@@ -10,12 +10,12 @@ import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookups;
 import dev.henge.predicate.Between;
 import dev.henge.predicate.Like;
+import dev.henge.predicate.NumberRange;
 import dev.henge.predicate.OneOf;
 import dev.henge.predicate.ValuePredicate;
 import dev.henge.text.TextOrdering;
 import dev.henge.time.Interval;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -84,14 +84,14 @@ public record FilterParser(Lookups lookups) {
     if (condition instanceof Expression.Call call
         && (call.operation().equals(LogicFunctions.AND)
             || call.operation().equals(LogicFunctions.OR))
-        && Collections.disjoint(
-            call.arguments().get(0).columns(), call.arguments().get(1).columns())) {
-      List<Filter> parts = List.of(holds(call.arguments().get(0)), holds(call.arguments().get(1)));
+        && call.arguments().stream().mapToInt(term -> term.columns().size()).sum()
+            == call.columns().size()) {
+      List<Filter> parts = call.arguments().stream().map(FilterParser::holds).toList();
       return call.operation().equals(LogicFunctions.AND)
           ? new Filter.And(parts)
           : new Filter.Or(parts);
     }
-    return new Filter.Match(Expression.call(LogicFunctions.TRUTH, condition), OneOf.value("1"));
+    return new Filter.Condition(condition);
   }
 
   private Filter allEqual(JsonField dimensions) {
@@ -175,7 +175,7 @@ public record FilterParser(Lookups lookups) {
         if (Double.isInfinite(number)) {
           throw value.expected("a number in the range of a double");
         }
-        yield Double.toString(number);
+        yield OneOf.spell(number);
       }
     };
   }
@@ -191,14 +191,11 @@ public record FilterParser(Lookups lookups) {
     return between(field, "Strict", ValueType.STRING, order, order == TextOrdering.NUMERIC);
   }
 
-  private static Between range(JsonField field) {
-    boolean isText = matchType(field) == ValueType.STRING;
-    return between(
-        field,
-        "Open",
-        matchType(field),
-        isText ? TextOrdering.LEXICOGRAPHIC : TextOrdering.NUMERIC,
-        !isText);
+  private static ValuePredicate range(JsonField field) {
+    ValueType type = matchType(field);
+    return type == ValueType.STRING
+        ? between(field, "Open", type, TextOrdering.LEXICOGRAPHIC, false)
+        : new NumberRange(between(field, "Open", type, TextOrdering.NUMERIC, true), type);
   }
 
   private static Between between(

@@ -115,16 +115,18 @@ public record Between(
           ? CellRange.EMPTY
           : new CellRange(Numerals.clampToLong(first), Numerals.clampToLong(last));
     }
-    double low =
-        least == null
-            ? Double.NEGATIVE_INFINITY
-            : type == ValueType.FLOAT ? least.floatValue() : least.doubleValue();
-    double high =
-        most == null
-            ? Double.POSITIVE_INFINITY
-            : type == ValueType.FLOAT ? most.floatValue() : most.doubleValue();
+    double low = least == null ? Double.NEGATIVE_INFINITY : rounded(least, type);
+    double high = most == null ? Double.POSITIVE_INFINITY : rounded(most, type);
+    if ((aboveLeast && low == Double.POSITIVE_INFINITY)
+        || (belowMost && high == Double.NEGATIVE_INFINITY)) {
+      return CellRange.EMPTY;
+    }
     double first = aboveLeast ? Math.nextUp(low) : low;
     double last = belowMost ? Math.nextDown(high) : high;
     return cell -> Double.longBitsToDouble(cell) >= first && Double.longBitsToDouble(cell) <= last;
+  }
+
+  private static double rounded(BigDecimal bound, ValueType type) {
+    return Double.longBitsToDouble(type.cellOf(bound));
   }
 }

@@ -21,8 +21,10 @@ public final class OneOf implements ValuePredicate {
   private final Dictionary values;
   private final boolean includesNull;
 
-  /** Present if text is read as a number, since the double 9.0 must match the string "9". */
-  private final @Nullable LongPredicate doubles;
+  private final ValueType type;
+
+  /** Present if text is read as a number, since 9 must match the string "9.0". */
+  private final @Nullable LongPredicate numbers;
 
   /** The candidates are values of the given type, as text. */
   public OneOf(Collection<@Nullable String> candidates, ValueType type) {
@@ -38,8 +40,19 @@ public final class OneOf implements ValuePredicate {
     }
     values = builder.snapshot();
     includesNull = hasNull;
-    doubles =
-        type == ValueType.FLOAT || type == ValueType.DOUBLE ? forCells(ValueType.DOUBLE) : null;
+    this.type = type == ValueType.FLOAT ? ValueType.DOUBLE : type;
+    numbers = type == ValueType.STRING ? null : forCells(this.type);
+  }
+
+  /** Spells a candidate or a bound so that it reads back as the same number in any column. */
+  public static String spell(double number) {
+    if (Double.isInfinite(number)) {
+      return number > 0 ? "1e400" : "-1e400";
+    }
+    // The shortest spelling of a large double is not the long that it equals.
+    return Math.abs(number) >= 0x1p53 && Math.abs(number) <= 0x1p63
+        ? new BigDecimal(number).toPlainString()
+        : Double.toString(number);
   }
 
   public static OneOf value(@Nullable String value) {
@@ -53,16 +66,18 @@ public final class OneOf implements ValuePredicate {
 
   @Override
   public boolean matches(Utf8 text) {
-    if (doubles != null) {
+    if (numbers != null) {
       BigDecimal number = Numerals.parse(text.toString());
-      return number != null && doubles.test(Double.doubleToLongBits(number.doubleValue()));
+      return number != null
+          && (type != ValueType.LONG || Numerals.isLong(number))
+          && numbers.test(type.cellOf(number));
     }
     return values.find(text) != Dictionary.ABSENT;
   }
 
   /** Whether a string matches only by being one of the {@link #texts}. */
   public boolean comparesText() {
-    return doubles == null;
+    return numbers == null;
   }
 
   /** The candidates other than null. */
@@ -84,8 +99,10 @@ public final class OneOf implements ValuePredicate {
         cells.add(number.longValue());
       }
     }
-    if (type != ValueType.LONG && cells.contains(0L)) {
-      cells.add(Double.doubleToLongBits(-0.0));
+    long negativeZero = Double.doubleToLongBits(-0.0);
+    if (type != ValueType.LONG && (cells.contains(0L) || cells.contains(negativeZero))) {
+      cells.add(0L);
+      cells.add(negativeZero);
     }
     return cells;
   }
@@ -107,7 +124,7 @@ public final class OneOf implements ValuePredicate {
 
   @Override
   public BitSet matchingIds(Dictionary dictionary) {
-    if (doubles != null || values.size() > dictionary.size()) {
+    if (numbers != null || values.size() > dictionary.size()) {
       return ValuePredicate.super.matchingIds(dictionary);
     }
     BitSet ids = new BitSet();

@@ -3,14 +3,18 @@ package dev.henge.expression;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.column.ObjectColumns;
 import dev.henge.column.Table;
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
 import dev.henge.expression.language.ExpressionParser;
 import dev.henge.lookup.Lookups;
 import dev.henge.spec.DataSchema;
 import dev.henge.testing.Fixtures;
 import dev.henge.testing.Form;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -108,6 +112,12 @@ class VectorisedExpressionsTest {
           'D', List.of("real", "single", "0.0", "2.5"),
           'S', List.of("word", "many", "'a'", "''"));
 
+  /** Longs that overflow in some rows: on a batch of numbers, and on a dictionary. */
+  private static final List<String> OVERFLOWING =
+      List.of(
+          "(if(small == 4, 9223372036854775807, small) * 2)",
+          "(cast(replace(word, 'Ab', '9000000000000000000'), 'LONG') * 4)");
+
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3})
   void shouldGiveTheSameValuesAsRowByRow(long seed) {
@@ -120,18 +130,44 @@ class VectorisedExpressionsTest {
         IntStream.range(0, ROWS).mapToObj(row -> values(live, row)).toList();
     for (int i = 0; i < 75; i++) {
       String text = expression("LDS".charAt(i % 3), 1 + random.nextInt(6), random);
-      Expression expression = ExpressionParser.parse(text, Lookups.NONE);
-      List<Object> expected =
-          rows.stream().map(row -> comparable(expression.evaluate(row::get))).toList();
-      for (List<Table> tables : forms) {
-        JsonNode computed = scan(text, tables);
-        assertThat(computed.size()).isEqualTo(ROWS);
-        for (int row = 0; row < ROWS; row++) {
-          JsonNode cell = computed.get(row).get(0);
-          Object actual = comparable(cell.isNumber() ? cell.numberValue() : cell.textValue());
-          if (!Objects.equals(actual, expected.get(row))) {
-            assertThat(actual).as("%s for %s", text, rows.get(row)).isEqualTo(expected.get(row));
-          }
+      check(i % 2 == 0 ? text : text.replace("wide", pick(OVERFLOWING, random)), rows, forms);
+    }
+    // So deep that its parts are stored, with their failures.
+    String deep = OVERFLOWING.get(0);
+    for (int level = 0; level < 40; level++) {
+      deep = "nvl(%s, small) / 1".formatted(deep);
+    }
+    check("if(small > 2, 0, %s)".formatted(deep), rows, forms);
+  }
+
+  /** The rows for which the expression fails by itself are filtered out, and must not matter. */
+  private static void check(String text, List<Map<String, Object>> rows, List<List<Table>> forms) {
+    Expression expression = ExpressionParser.parse(text, Lookups.NONE);
+    ObjectNode query = scanOf(text);
+    ArrayNode times =
+        query
+            .putObject("filter")
+            .put("type", "inType")
+            .put("column", "__time")
+            .put("matchValueType", "LONG")
+            .putArray("values");
+    List<Object> expected = new ArrayList<>();
+    for (Map<String, Object> row : rows) {
+      try {
+        expected.add(comparable(expression.evaluate(row::get)));
+        times.add((Long) row.get("__time"));
+      } catch (HengeException e) {
+        assertThat(e.code()).isEqualTo(ErrorCode.NUMERIC_OVERFLOW);
+      }
+    }
+    for (List<Table> tables : forms) {
+      JsonNode computed = Fixtures.answer(query, tables).path(0).path("events");
+      assertThat(computed.size()).isEqualTo(expected.size());
+      for (int row = 0; row < expected.size(); row++) {
+        JsonNode cell = computed.get(row).get(0);
+        Object actual = comparable(cell.isNumber() ? cell.numberValue() : cell.textValue());
+        if (!Objects.equals(actual, expected.get(row))) {
+          assertThat(actual).as("%s at %s", text, times.get(row)).isEqualTo(expected.get(row));
         }
       }
     }
@@ -160,9 +196,11 @@ class VectorisedExpressionsTest {
   }
 
   private static JsonNode scan(String expression, List<Table> tables) {
-    ObjectNode query = (ObjectNode) Fixtures.scanOf(expression);
-    query.put("resultFormat", "compactedList");
-    return Fixtures.answer(query, tables).get(0).get("events");
+    return Fixtures.answer(scanOf(expression), tables).get(0).get("events");
+  }
+
+  private static ObjectNode scanOf(String expression) {
+    return ((ObjectNode) Fixtures.scanOf(expression)).put("resultFormat", "compactedList");
   }
 
   private static String expression(char type, int depth, SplittableRandom random) {

@@ -81,7 +81,9 @@ final class ReferenceFilter {
           isEqual(isTyped ? Scalars.cast(value, "double") : value, filter.get("matchValue"));
       case "in" -> filter.get("values").valueStream().anyMatch(other -> isEqual(value, other));
       case "bound" -> isWithin(value, filter, "Strict", filter.get("ordering").asText());
-      case "range" -> isWithin(value, filter, "Open", isTyped ? "numeric" : "lexicographic");
+      case "range" ->
+          (!isTyped || Scalars.cast(value, "double") != null)
+              && isWithin(value, filter, "Open", isTyped ? "numeric" : "lexicographic");
       case "interval" -> ReferenceTime.isDuring(filter.get("intervals"), (Long) value);
       case "search" -> contains(filter.get("query"), value);
       default -> throw new AssertionError(filter);

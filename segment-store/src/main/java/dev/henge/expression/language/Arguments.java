@@ -35,8 +35,8 @@ record Arguments(String function, List<Expression> all, Lookups lookups) {
     if (position >= all.size()) {
       return null;
     }
-    if (all.get(position) instanceof Expression.Literal literal) {
-      return Scalars.toText(literal.value());
+    if (all.get(position).columns().isEmpty()) {
+      return Scalars.toText(all.get(position).evaluate(name -> null));
     }
     throw invalid(position, "must be a constant");
   }

@@ -6,6 +6,7 @@ import static dev.henge.expression.language.Functions.text;
 import dev.henge.column.ObjectColumns;
 import dev.henge.column.ValueType;
 import dev.henge.expression.BinaryOperator;
+import dev.henge.expression.ConstantRounding;
 import dev.henge.expression.Expression;
 import dev.henge.expression.MultiValue;
 import dev.henge.expression.Operation;
@@ -14,10 +15,8 @@ import dev.henge.sketch.SketchValue;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -56,14 +55,16 @@ public final class ArrayFunctions {
         "array_offset_of", 2, 2, withList((list, values) -> position(list, values[1], 0)));
     functions.define(
         "array_ordinal_of", 2, 2, withList((list, values) -> position(list, values[1], 1)));
-    functions.define(
-        "array_contains",
-        2,
-        2,
+    Operation contains =
         withList(
             (list, values) ->
                 Scalars.of(
-                    elements(values[1]).stream().allMatch(wanted -> indexOf(list, wanted) >= 0))));
+                    elements(values[1]).stream().allMatch(wanted -> indexOf(list, wanted) >= 0)));
+    functions.special(
+        "array_contains",
+        2,
+        2,
+        arguments -> ConstantRounding.call(contains, arguments.get(0), arguments.get(1)));
     functions.define(
         "array_overlap",
         2,
@@ -194,7 +195,9 @@ public final class ArrayFunctions {
     for (int i = 0; i < list.size(); i++) {
       Object element = list.get(i);
       boolean isAlike =
-          element == null || wanted == null || element.getClass() == wanted.getClass();
+          element == null
+              || wanted == null
+              || (element.getClass() == wanted.getClass() && !(element instanceof Double));
       if (isAlike
           ? Objects.equals(element, wanted)
           : Scalars.isTrue(BinaryOperator.EQUAL.apply(new Object[] {element, wanted}))) {
@@ -206,29 +209,12 @@ public final class ArrayFunctions {
 
   /** A constant array, which SQL makes of an IN list of any length, is searched as a set. */
   private static Expression membership(Arguments arguments) {
-    if (!(arguments.get(1) instanceof Expression.Literal literal
-        && literal.value() instanceof List<?>)) {
-      return arguments.call(values -> isIn(values[0], Scalars.toList(values[1])), 0, 1);
+    if (arguments.get(1) instanceof Expression.Literal literal
+        && literal.value() instanceof List<?> list
+        && list.stream().noneMatch(List.class::isInstance)) {
+      return arguments.call(new Membership(elements(list)), 0);
     }
-    List<@Nullable Object> list = elements(literal.value());
-    Set<@Nullable Object> members = new HashSet<>(list);
-    Set<Class<?>> types =
-        list.stream().filter(Objects::nonNull).map(Object::getClass).collect(Collectors.toSet());
-    Set<Double> numbers =
-        list.stream().map(Scalars::toDouble).filter(Objects::nonNull).collect(Collectors.toSet());
-    return arguments.call(
-        values -> {
-          Object value = values[0];
-          if (value == null) {
-            return members.contains(null) ? Scalars.of(true) : null;
-          }
-          // Values of different types are equal if they are the same number.
-          return Scalars.of(
-              types.contains(value.getClass())
-                  ? members.contains(value)
-                  : numbers.contains(Scalars.toDouble(value)));
-        },
-        0);
+    return arguments.call(values -> isIn(values[0], Scalars.toList(values[1])), 0, 1);
   }
 
   private static @Nullable Long isIn(

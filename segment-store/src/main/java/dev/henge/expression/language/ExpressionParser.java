@@ -3,6 +3,7 @@ package dev.henge.expression.language;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.expression.BinaryOperator;
+import dev.henge.expression.ConstantRounding;
 import dev.henge.expression.Expression;
 import dev.henge.expression.Operation;
 import dev.henge.json.JsonField;
@@ -85,6 +86,9 @@ public final class ExpressionParser {
    * later term.
    */
   private static Expression joined(Operation operator, Expression left, Expression right) {
+    if (operator instanceof BinaryOperator binary && binary.isComparison()) {
+      return ConstantRounding.call(operator, left, right);
+    }
     boolean isConnective =
         operator.equals(LogicFunctions.AND) || operator.equals(LogicFunctions.OR);
     return isConnective

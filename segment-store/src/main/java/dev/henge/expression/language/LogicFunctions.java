@@ -5,15 +5,19 @@ import dev.henge.column.NumericColumn;
 import dev.henge.column.ObjectColumns;
 import dev.henge.column.ValueType;
 import dev.henge.expression.BinaryOperator;
+import dev.henge.expression.ConstantRounding;
 import dev.henge.expression.Expression;
+import dev.henge.expression.Failure;
 import dev.henge.expression.Flags;
 import dev.henge.expression.Operation;
 import dev.henge.expression.Scalars;
 import dev.henge.json.JsonField;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Truth, nulls, choices and casts. */
@@ -22,42 +26,41 @@ public final class LogicFunctions {
   public static final Operation OR = connective(true);
   static final Operation NOT =
       Operation.vectorised(
-          Functions.strict(values -> Scalars.of(!Scalars.isTrue(values[0]))),
-          columns -> flags(Flags.is(false, columns.get(0)), columns.get(0).nulls()));
+              Functions.strict(values -> Scalars.of(!Scalars.isTrue(values[0]))),
+              columns -> flags(Flags.is(false, columns.get(0)), columns.get(0).nulls()))
+          .infallible();
 
-  /** 1 or 0, or null for null. */
-  public static final Operation TRUTH =
-      Operation.vectorised(
-          Functions.strict(values -> Scalars.of(Scalars.isTrue(values[0]))),
-          columns -> flags(Flags.is(true, columns.get(0)), columns.get(0).nulls()));
+  private static final Operation IS_TRUE = hasTruth(true);
+  private static final Operation IS_FALSE = hasTruth(false);
 
   private static final Operation IS_NULL =
       Operation.vectorised(
-          values -> Scalars.of(values[0] == null),
-          columns -> flags(Flags.orZeros(columns.get(0).nulls()), null));
-  private static final Operation IF =
-      Operation.vectorised(
-          values -> Scalars.isTrue(values[0]) ? values[1] : values[2],
-          columns -> Flags.choose(Flags.is(true, columns.get(0)), columns.get(1), columns.get(2)));
+              values -> Scalars.of(values[0] == null),
+              columns -> flags(Flags.orZeros(columns.get(0).nulls()), null))
+          .infallible();
   private static final Operation SEARCHED_CASE =
-      Operation.vectorised(LogicFunctions::firstTrue, LogicFunctions::firstTrueOfColumns);
+      Operation.vectorised(LogicFunctions::firstTrue, LogicFunctions::firstTrueOfColumns)
+          .conditional();
+  private static final Operation SIMPLE_CASE =
+      Operation.vectorised(LogicFunctions::firstEqual, columns -> null).conditional().comparing();
   private static final Operation COALESCE =
-      Operation.vectorised(LogicFunctions::firstPresent, LogicFunctions::firstPresentOfColumns);
+      Operation.vectorised(LogicFunctions::firstPresent, LogicFunctions::firstPresentOfColumns)
+          .conditional();
 
   private LogicFunctions() {}
 
   static void register(Functions functions) {
-    functions.define("if", 3, 3, IF);
-    functions.define("case_searched", 2, Functions.MANY, SEARCHED_CASE);
+    functions.special("if", 3, 3, LogicFunctions::searchedCase);
+    functions.special("case_searched", 2, Functions.MANY, LogicFunctions::searchedCase);
     functions.special("case_simple", 3, Functions.MANY, LogicFunctions::simpleCase);
     functions.define("nvl", 2, 2, COALESCE);
     functions.define("coalesce", 1, Functions.MANY, COALESCE);
     functions.define("isnull", 1, 1, IS_NULL);
     functions.special("notnull", 1, 1, arguments -> not(arguments.call(IS_NULL, 0)));
-    functions.special("istrue", 1, 1, arguments -> decided(arguments.get(0)));
-    functions.special("isfalse", 1, 1, arguments -> decided(not(arguments.get(0))));
-    functions.special("nottrue", 1, 1, arguments -> not(decided(arguments.get(0))));
-    functions.special("notfalse", 1, 1, arguments -> not(decided(not(arguments.get(0)))));
+    functions.special("istrue", 1, 1, arguments -> is(true, arguments.get(0)));
+    functions.special("isfalse", 1, 1, arguments -> is(false, arguments.get(0)));
+    functions.special("nottrue", 1, 1, arguments -> isNot(true, arguments.get(0)));
+    functions.special("notfalse", 1, 1, arguments -> isNot(false, arguments.get(0)));
     functions.special(
         "notdistinctfrom", 2, 2, arguments -> same(arguments.get(0), arguments.get(1)));
     functions.special(
@@ -72,11 +75,7 @@ public final class LogicFunctions {
     String name = typeName.text().toUpperCase(Locale.ROOT);
     for (ValueType type : ValueType.values()) {
       if (name.equals(type.name())) {
-        return Expression.call(
-            Operation.vectorised(
-                values -> Scalars.to(type, values[0]),
-                columns -> type == ValueType.STRING ? null : columns.get(0).as(type)),
-            value);
+        return Expression.call(new Cast(type), value);
       }
       if (name.equals("ARRAY<" + type + ">") || name.equals(type + "_ARRAY")) {
         return Expression.call(
@@ -92,19 +91,20 @@ public final class LogicFunctions {
   public static Expression same(Expression a, Expression b) {
     Operation same =
         Operation.vectorised(
-            values ->
-                Scalars.of(
-                    values[0] == null
-                        ? values[1] == null
-                        : Scalars.isTrue(BinaryOperator.EQUAL.apply(values))),
-            columns ->
-                flags(
-                    Flags.orZeros(
-                        Flags.or(
-                            Flags.is(true, BinaryOperator.EQUAL.overColumns(columns)),
-                            Flags.and(columns.get(0).nulls(), columns.get(1).nulls()))),
-                    null));
-    return Expression.call(same, a, b);
+                values ->
+                    Scalars.of(
+                        values[0] == null
+                            ? values[1] == null
+                            : Scalars.isTrue(BinaryOperator.EQUAL.apply(values))),
+                columns ->
+                    flags(
+                        Flags.orZeros(
+                            Flags.or(
+                                Flags.is(true, BinaryOperator.EQUAL.overColumns(columns)),
+                                Flags.and(columns.get(0).nulls(), columns.get(1).nulls()))),
+                        null))
+            .comparing();
+    return ConstantRounding.call(same, a, b);
   }
 
   /** The greatest or least of the arguments that are not null. */
@@ -131,39 +131,75 @@ public final class LogicFunctions {
     return Expression.call(NOT, value);
   }
 
-  private static Expression decided(Expression value) {
-    return Expression.call(
-        Operation.vectorised(
-            values -> Scalars.of(Scalars.isTrue(values[0])),
-            columns -> flags(Flags.is(true, columns.get(0)), null)),
-        value);
+  /**
+   * Whether a condition has the given truth, as 1 or 0 and never null. The question is put to each
+   * term of an AND or an OR, so that a null term can settle it although another one fails.
+   */
+  public static Expression is(boolean truth, Expression condition) {
+    if (isLogical(condition) && condition instanceof Expression.Call call) {
+      return call.operation().equals(NOT)
+          ? is(!truth, call.arguments().get(0))
+          : Expression.call(
+              call.operation().equals(AND) == truth ? AND : OR,
+              call.arguments().stream().map(term -> is(truth, term)).toList());
+    }
+    return Expression.call(truth ? IS_TRUE : IS_FALSE, condition);
+  }
+
+  public static Expression isNot(boolean truth, Expression condition) {
+    return not(is(truth, condition));
+  }
+
+  private static boolean isLogical(Expression condition) {
+    return condition instanceof Expression.Call call
+        && List.of(AND, OR, NOT).contains(call.operation());
+  }
+
+  private static Operation hasTruth(boolean truth) {
+    return Operation.vectorised(
+            values -> Scalars.of(values[0] != null && Scalars.isTrue(values[0]) == truth),
+            columns -> flags(Flags.is(truth, columns.get(0)), null))
+        .infallible();
+  }
+
+  private static Expression searchedCase(Arguments arguments) {
+    List<Expression> all = new ArrayList<>(arguments.all());
+    for (int i = 0; i + 1 < all.size(); i += 2) {
+      all.set(i, isLogical(all.get(i)) ? is(true, all.get(i)) : all.get(i));
+    }
+    return Expression.call(SEARCHED_CASE, all);
   }
 
   /**
-   * One argument with the deciding truth settles the result; failing that, a null makes it null.
+   * One argument with the deciding truth settles the result, wherever it stands. Otherwise a
+   * failure makes it fail, and a null makes it null.
    */
   private static Operation connective(boolean deciding) {
     return Operation.vectorised(
-        values -> {
-          boolean hasNull = false;
-          for (Object value : values) {
-            if (value != null && Scalars.isTrue(value) == deciding) {
-              return Scalars.of(deciding);
-            }
-            hasNull |= value == null;
-          }
-          return hasNull ? null : Scalars.of(!deciding);
-        },
-        columns -> {
-          Cells isDecided =
-              columns.stream()
-                  .map(column -> Flags.is(deciding, column))
-                  .reduce((a, b) -> Flags.orZeros(Flags.or(a, b)))
-                  .orElseThrow();
-          return flags(
-              deciding ? isDecided : Flags.not(isDecided),
-              Flags.and(Flags.anyNull(columns), Flags.not(isDecided)));
-        });
+            values -> {
+              boolean hasNull = false;
+              Object failure = null;
+              for (Object value : values) {
+                if (value instanceof Failure) {
+                  failure = failure == null ? value : failure;
+                } else if (value != null && Scalars.isTrue(value) == deciding) {
+                  return Scalars.of(deciding);
+                }
+                hasNull |= value == null;
+              }
+              return failure != null || hasNull ? failure : Scalars.of(!deciding);
+            },
+            columns -> {
+              Cells isDecided =
+                  columns.stream()
+                      .map(column -> Flags.is(deciding, column))
+                      .reduce((a, b) -> Flags.orZeros(Flags.or(a, b)))
+                      .orElseThrow();
+              return flags(
+                  deciding ? isDecided : Flags.not(isDecided),
+                  Flags.and(Flags.anyNull(columns), Flags.not(isDecided)));
+            })
+        .conditional();
   }
 
   private static @Nullable Object firstPresent(@Nullable Object[] values) {
@@ -194,6 +230,9 @@ public final class LogicFunctions {
 
   private static @Nullable Object firstTrue(@Nullable Object[] values) {
     for (int i = 0; i + 1 < values.length; i += 2) {
+      if (values[i] instanceof Failure) {
+        return values[i];
+      }
       if (Scalars.isTrue(values[i])) {
         return values[i + 1];
       }
@@ -214,15 +253,18 @@ public final class LogicFunctions {
   }
 
   private static Expression simpleCase(Arguments arguments) {
-    Operation simple =
-        values -> {
-          @Nullable Object[] searched = Arrays.copyOfRange(values, 1, values.length);
-          for (int i = 0; i + 1 < searched.length; i += 2) {
-            searched[i] = BinaryOperator.EQUAL.apply(new Object[] {values[0], searched[i]});
-          }
-          return firstTrue(searched);
-        };
-    return Expression.call(simple, arguments.all());
+    int count = arguments.all().size();
+    return ConstantRounding.call(
+        SIMPLE_CASE, arguments.all(), 0, IntStream.iterate(1, i -> i + 1 < count, i -> i + 2));
+  }
+
+  private static @Nullable Object firstEqual(@Nullable Object[] values) {
+    @Nullable Object[] searched = Arrays.copyOfRange(values, 1, values.length);
+    for (int i = 0; i + 1 < searched.length; i += 2) {
+      searched[i] = BinaryOperator.EQUAL.invoke(new Object[] {values[0], searched[i]});
+    }
+    Object chosen = firstTrue(searched);
+    return chosen instanceof Float narrow ? (Object) narrow.doubleValue() : chosen;
   }
 
   private static ValueType widest(NumericColumn a, NumericColumn b) {

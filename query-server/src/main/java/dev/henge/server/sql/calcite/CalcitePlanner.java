@@ -119,6 +119,7 @@ final class CalcitePlanner {
   private static final SqlValidator.Config VALIDATION =
       SqlValidator.Config.DEFAULT
           .withConformance(DIALECT)
+          .withTypeCoercionFactory(ComparisonCoercion::new)
           .withIdentifierExpansion(true)
           .withDefaultNullCollation(NullCollation.LOW);
 

@@ -2,6 +2,7 @@ package dev.henge.server.sql.calcite;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import dev.henge.server.sql.function.DecimalFunctions;
 import java.math.BigDecimal;
 import java.util.List;
@@ -46,6 +47,10 @@ final class DruidConvertlets implements SqlRexConvertletTable {
           SqlKind.IS_DISTINCT_FROM,
           SqlKind.IS_NOT_DISTINCT_FROM);
 
+  private static final Set<SqlKind> COMPARISONS =
+      Sets.union(
+          SqlKind.ORDER_COMPARISON, Set.of(SqlKind.EQUALS, SqlKind.NOT_EQUALS, SqlKind.BETWEEN));
+
   private static final SqlOperator DECIMAL_CAST =
       SqlBasicFunction.create(DecimalFunctions.CAST, ReturnTypes.ARG0, OperandTypes.VARIADIC);
 
@@ -56,6 +61,9 @@ final class DruidConvertlets implements SqlRexConvertletTable {
     }
     if (call.isA(DruidTypes.ADDITIVE)) {
       return DruidConvertlets::sum;
+    }
+    if (call.isA(COMPARISONS)) {
+      return DruidConvertlets::comparison;
     }
     return KEPT.contains(call.getKind())
             || DruidOperators.INSTANCE.defines(call.getOperator().getName())
@@ -92,6 +100,13 @@ final class DruidConvertlets implements SqlRexConvertletTable {
     return sum.clone(
         DruidTypes.ofSum(context.getTypeFactory(), sum.getType(), RexUtil.types(sum.getOperands())),
         sum.getOperands());
+  }
+
+  private static RexNode comparison(SqlRexContext context, SqlCall call) {
+    return ComparisonCoercion.convert(
+        context.getRexBuilder(),
+        call.getOperator(),
+        call.getOperandList().stream().map(operand -> convert(context, operand)).toList());
   }
 
   private static RexNode keep(SqlRexContext context, SqlCall call, List<SqlNode> operands) {

@@ -1,5 +1,6 @@
 package dev.henge.server.sql.function;
 
+import dev.henge.expression.Expression;
 import dev.henge.expression.language.ExpressionParser;
 import dev.henge.lookup.Lookups;
 import dev.henge.server.sql.plan.SqlType;
@@ -8,18 +9,32 @@ import dev.henge.server.sql.plan.Term.Call;
 import dev.henge.server.sql.plan.Term.Constant;
 import java.util.List;
 import org.joda.time.DateTimeZone;
+import org.jspecify.annotations.Nullable;
 
 /** What a function may depend on besides its operands. */
 public record Environment(DateTimeZone zone, long nowMillis, Lookups lookups) {
-  /** Calls a function of the expression language, at once if all its operands are constants. */
+  /**
+   * Calls a function of the expression language, at once if all its operands are constants. A call
+   * that fails is left as it is, since it may stand in a branch that no row takes.
+   */
   public Term call(SqlType type, String name, List<Term> operands) {
     Call call = Call.of(type, name, operands);
     if (!operands.stream().allMatch(Constant.class::isInstance)) {
       return call;
     }
-    Object value =
-        ExpressionParser.parse(ExpressionText.of(call), lookups).evaluate(column -> null);
-    return new Constant(type.coerce(value), type);
+    Expression parsed = ExpressionParser.parse(ExpressionText.of(call), lookups);
+    return parsed instanceof Expression.Literal literal
+        ? new Constant(type.coerce(literal.value()), type)
+        : call;
+  }
+
+  /** Returns the value of a term that reads no column, or throws its error. */
+  public @Nullable Object evaluate(Term term) {
+    return term instanceof Constant constant
+        ? constant.value()
+        : term.type()
+            .coerce(
+                ExpressionParser.parse(ExpressionText.of(term), lookups).evaluate(name -> null));
   }
 
   /** The instant at which the zone's clocks show a time that is written as if in UTC. */

@@ -1,8 +1,5 @@
 package dev.henge.server.sql.function;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.henge.column.ValueType;
 import dev.henge.server.sql.plan.Refusals;
 import dev.henge.server.sql.plan.SqlType;
 import dev.henge.server.sql.plan.Term;
@@ -12,7 +9,7 @@ import dev.henge.server.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Logic, comparisons, arithmetic and conditionals. */
+/** Logic, arithmetic and conditionals. */
 final class Operators {
   private Operators() {}
 
@@ -20,11 +17,7 @@ final class Operators {
     functions.standard("AND", call -> Terms.and(call.operands()));
     functions.standard("OR", call -> Terms.or(call.operands()));
     functions.standard("NOT", call -> Terms.not(call.get(0)));
-    functions.standard("=", Operators::equal);
-    functions.standard("<>", call -> Terms.not(equal(call)));
-    for (String comparison : List.of("<", "<=", ">", ">=")) {
-      functions.standard(comparison, call -> compare(call, comparison));
-    }
+    Comparisons.define(functions);
     functions.standard("IS NULL", "isnull");
     functions.standard("IS NOT NULL", "notnull");
     functions.standard("IS UNKNOWN", "isnull");
@@ -33,8 +26,6 @@ final class Operators {
     functions.standard("IS FALSE", call -> isTrue(call, Terms.not(call.get(0))));
     functions.standard("IS NOT TRUE", call -> Terms.not(isTrue(call, call.get(0))));
     functions.standard("IS NOT FALSE", call -> Terms.not(isTrue(call, Terms.not(call.get(0)))));
-    functions.standard("IS NOT DISTINCT FROM", Operators::isSame);
-    functions.standard("IS DISTINCT FROM", call -> Terms.not(isSame(call)));
     functions.standard("CAST", call -> call.cast(call.get(0), call.type()));
     functions.standard("CASE", Operators::choose);
     functions.standard("+", call -> call.operands().size() == 1 ? call.get(0) : add(call, "+"));
@@ -46,75 +37,12 @@ final class Operators {
     functions.standard("MOD", call -> arithmetic(call, "%"));
     functions.add("COALESCE", "a*", SqlType::common, Operators::coalesce);
     functions.add("NVL", "aa", SqlType::common, Operators::coalesce);
-    functions.add(
-        "NULLIF",
-        "aa",
-        Signature.FIRST,
-        call ->
-            call.to(
-                "case_searched", isTrue(call, compare(call, "==")), Constant.NULL, call.get(0)));
     functions.add("GREATEST", "*", SqlType::common, call -> ofResultType(call, "greatest"));
     functions.add("LEAST", "*", SqlType::common, call -> ofResultType(call, "least"));
   }
 
-  private static Term equal(Invocation call) {
-    Term right = call.get(1);
-    if (right.type().isArray() || !(Terms.valueOf(right) instanceof List<?> list)) {
-      return compare(call, "==");
-    }
-    if (list.size() == 1) {
-      return equal(call, new Constant(list.get(0), right.type()));
-    }
-    if (right.type() == SqlType.DOUBLE && list.stream().anyMatch(Terms::isBeyondDoubles)) {
-      List<?> longs = list.stream().filter(Terms::isBeyondDoubles).toList();
-      List<?> rest = list.stream().filter(item -> !Terms.isBeyondDoubles(item)).toList();
-      return Terms.or(
-          List.of(
-              equal(call, new Constant(longs, SqlType.BIGINT)),
-              equal(call, new Constant(rest, SqlType.DOUBLE))));
-    }
-    Term values = comparable(call, right, call.get(0));
-    return Terms.in(
-        comparable(call, call.get(0), right),
-        (List<?>) requireNonNull(Terms.valueOf(values)),
-        values.type());
-  }
-
-  private static Term equal(Invocation call, Constant right) {
-    return equal(
-        new Invocation(call.name(), List.of(call.get(0), right), call.type(), call.environment()));
-  }
-
-  private static Term compare(Invocation call, String operator) {
-    if (Terms.isNull(call.get(0)) || Terms.isNull(call.get(1))) {
-      return new Constant(null, SqlType.BOOLEAN);
-    }
-    return call.call(
-        SqlType.BOOLEAN,
-        operator,
-        comparable(call, call.get(0), call.get(1)),
-        comparable(call, call.get(1), call.get(0)));
-  }
-
-  /** Reads text as a time or a number if that is what it meets, and drops a needless widening. */
-  private static Term comparable(Invocation call, Term value, Term other) {
-    if (value.type().isText() && other.type().isNumber()) {
-      return call.cast(value, other.type().isTime() ? SqlType.TIMESTAMP : other.type());
-    }
-    boolean widens =
-        Terms.isCall(value, "cast")
-            && value.type().stored() == ValueType.DOUBLE
-            && value.operands().get(0).type().isNumber();
-    return widens ? value.operands().get(0) : value;
-  }
-
   private static Term isTrue(Invocation call, Term condition) {
     return call.call(SqlType.BOOLEAN, "istrue", condition);
-  }
-
-  private static Term isSame(Invocation call) {
-    Term bothNull = Terms.and(call.to("isnull", call.get(0)), call.to("isnull", call.get(1)));
-    return Terms.or(List.of(isTrue(call, compare(call, "==")), bothNull));
   }
 
   /** Drops the branches that constants rule out. */

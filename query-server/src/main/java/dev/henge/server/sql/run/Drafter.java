@@ -2,6 +2,7 @@ package dev.henge.server.sql.run;
 
 import dev.henge.server.sql.function.AggregateFunctions;
 import dev.henge.server.sql.function.Casts;
+import dev.henge.server.sql.function.Comparisons;
 import dev.henge.server.sql.function.Invocation;
 import dev.henge.server.sql.function.ScalarFunctions;
 import dev.henge.server.sql.plan.Measure;
@@ -59,7 +60,11 @@ final class Drafter {
       return execution.table(
           listed.types(),
           listed.rows().stream()
-              .map(row -> row.stream().map(cell -> Terms.valueOf(bind(cell, List.of()))).toArray())
+              .map(
+                  row ->
+                      row.stream()
+                          .map(cell -> execution.environment().evaluate(bind(cell, List.of())))
+                          .toArray())
               .toList());
     }
     if (step instanceof Step.Where where) {
@@ -307,7 +312,10 @@ final class Drafter {
     if (operands.size() == 1) {
       return equal(
           operands.get(0),
-          new Constant(rows.stream().map(row -> row[0]).toList(), columns.get(0).type()));
+          Comparisons.listOf(
+              rows.stream().<@Nullable Object>map(row -> row[0]).toList(),
+              columns.get(0).type(),
+              operands.get(0).type()));
     }
     return Terms.or(
         rows.stream()

@@ -10,8 +10,10 @@ import dev.henge.server.sql.plan.SqlType;
 import dev.henge.server.sql.plan.Step;
 import dev.henge.server.sql.plan.Term;
 import dev.henge.server.sql.plan.Term.Call;
+import dev.henge.server.sql.plan.Term.Column;
 import dev.henge.server.sql.plan.Term.Constant;
 import dev.henge.server.sql.plan.Term.Input;
+import dev.henge.server.sql.plan.Terms;
 import dev.henge.server.sql.translate.Draft;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -145,13 +147,14 @@ record Groupings(Execution execution) {
     return input.group(keys, aggregators.all, outputs);
   }
 
-  private static Draft twice(Draft input, List<Term> keys, List<Measure> measures) {
+  private Draft twice(Draft input, List<Term> keys, List<Measure> measures) {
+    List<Measure> distinct =
+        measures.stream().filter(AggregateFunctions::needsDistinctValues).toList();
+    Term anyFilter = Terms.or(distinct.stream().map(Measure::filter).distinct().toList());
     List<Term> values =
-        measures.stream()
-            .filter(AggregateFunctions::needsDistinctValues)
-            .findFirst()
-            .orElseThrow()
-            .operands();
+        distinct.get(0).operands().stream()
+            .map(value -> keys.contains(value) ? value : onlyWhere(anyFilter, value, input))
+            .toList();
     // A multi-value column that is grouped by twice would pair each value with every other.
     List<Term> innerKeys =
         Stream.concat(keys.stream(), values.stream().filter(value -> !keys.contains(value)))
@@ -198,6 +201,26 @@ record Groupings(Execution execution) {
     return parts.group(parts.outputs().subList(0, keys.size()), outer.all, outputs);
   }
 
+  /**
+   * A measure's operand becomes a key, which is computed for every row. Arithmetic, which may fail,
+   * is kept from the rows that the measure's filter leaves out. That cannot be done for a filter on
+   * a multi-value column, which an expression would test value by value.
+   */
+  private Term onlyWhere(Term filter, Term value, Draft input) {
+    List<Term> computed = new ArrayList<>();
+    Terms.visit(value, computed::add);
+    List<Term> tested = new ArrayList<>();
+    Terms.visit(filter, tested::add);
+    boolean isGuarded =
+        !filter.equals(Constant.TRUE)
+            && computed.stream().anyMatch(part -> part instanceof Call && part.type().isNumber())
+            && tested.stream()
+                .filter(Column.class::isInstance)
+                .distinct()
+                .noneMatch(column -> execution.mayHaveLists(input, column));
+    return isGuarded ? Call.of(value.type(), "case_searched", filter, value, Constant.NULL) : value;
+  }
+
   /** Runs a query for each batch of measures. All have the same groups, and are matched by key. */
   private Draft sideBySide(
       Draft input, List<Term> keys, List<Measure> measures, List<List<Measure>> batches) {
@@ -234,7 +257,8 @@ record Groupings(Execution execution) {
    * The engine counts how often each group has each value, and a {@link Collector} does the rest.
    */
   private List<@Nullable Object[]> collect(Draft input, List<Term> keys, Measure measure) {
-    List<Term> keysAndValue = Stream.concat(keys.stream(), Stream.of(measure.operand())).toList();
+    Term value = onlyWhere(measure.filter(), measure.operand(), input);
+    List<Term> keysAndValue = Stream.concat(keys.stream(), Stream.of(value)).toList();
     Measure count = new Measure("COUNT", List.of(), false, measure.filter(), SqlType.BIGINT);
     Map<List<@Nullable Object>, Collector> collectors = new LinkedHashMap<>();
     if (keys.isEmpty()) {

@@ -3,6 +3,7 @@ package dev.henge.server.sql.run;
 import dev.henge.expression.Expression;
 import dev.henge.expression.language.ExpressionParser;
 import dev.henge.server.sql.function.Casts;
+import dev.henge.server.sql.function.Comparisons;
 import dev.henge.server.sql.function.ExpressionText;
 import dev.henge.server.sql.plan.SqlType;
 import dev.henge.server.sql.plan.Step;
@@ -56,7 +57,13 @@ final class Joins {
                       condition.operands().get(0), condition.operands().get(1), matchesNulls)
                   || addEquality(
                       condition.operands().get(1), condition.operands().get(0), matchesNulls));
-      if (!isEquality && !condition.equals(Constant.TRUE)) {
+      // The key of text that is no number is null, though the text is not.
+      boolean isSettled =
+          isEquality
+              && (!matchesNulls
+                  || condition.operands().get(0).type().isText()
+                      == condition.operands().get(1).type().isText());
+      if (!isSettled && !condition.equals(Constant.TRUE)) {
         otherConditions.add(condition);
       }
     }
@@ -71,9 +78,10 @@ final class Joins {
     }
     return equalities.add(
         new Equality(
-            left,
+            Comparisons.joinKey(left, right.type()),
             Terms.substitute(
-                right, input -> new Input(input.index() - join.leftWidth(), input.type())),
+                Comparisons.joinKey(right, left.type()),
+                input -> new Input(input.index() - join.leftWidth(), input.type())),
             matchesNulls));
   }
 

@@ -230,7 +230,9 @@ final class ShapeWriter {
       }
       SqlType next = item.value.type();
       boolean mixes =
-          type != SqlType.NULL && next != SqlType.NULL && type.isTime() != next.isTime();
+          type != SqlType.NULL
+              && next != SqlType.NULL
+              && (type.isTime() != next.isTime() || type.isText() != next.isText());
       if (mixes || next.isArray()) {
         return null;
       }

@@ -10,18 +10,29 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A comparison of a scalar with a constant that is not null, turned so that the constant is last.
+ * A comparison that a native filter can make: of a scalar with a constant of its kind that is not
+ * null. It is turned so that the constant is last.
  */
 record ConstantComparison(Term subject, String operator, Constant constant) {
   private static final Map<String, String> MIRRORED =
       Map.of("==", "==", "<", ">", "<=", ">=", ">", "<", ">=", "<=");
+
+  /** JSON has no NaN and no infinities. */
+  static boolean isFinite(@Nullable Object value) {
+    return !(value instanceof Number number) || Double.isFinite(number.doubleValue());
+  }
 
   /** Returns null if the term is something else. */
   static @Nullable ConstantComparison of(Term term) {
     if (!(term instanceof Call call)
         || !MIRRORED.containsKey(call.name())
         || call.operands().stream()
-            .anyMatch(operand -> operand.type().isArray() || Terms.isNull(operand))) {
+            .anyMatch(
+                operand ->
+                    operand.type().isArray()
+                        || Terms.isNull(operand)
+                        || !isFinite(Terms.valueOf(operand)))
+        || call.operand(0).type().isText() != call.operand(1).type().isText()) {
       return null;
     }
     if (call.operand(1) instanceof Constant constant) {

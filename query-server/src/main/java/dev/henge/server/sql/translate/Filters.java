@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -122,7 +121,9 @@ record Filters(NamedTerms columns) {
   private @Nullable ObjectNode oneOf(Term subject, Term set) {
     if (!(Terms.valueOf(set) instanceof List<?> values)
         || values.isEmpty()
-        || values.stream().anyMatch(Objects::isNull)) {
+        || values.stream().anyMatch(value -> value == null || !ConstantComparison.isFinite(value))
+        // To a filter, text that is no number is unequal to a number, and not unknown.
+        || (subject.type().isText() && set.type().element().isNumber())) {
       return null;
     }
     ObjectNode filter = typed("inType", columns.name(subject), set.type().element());

@@ -1,0 +1,85 @@
+package dev.henge.expression;
+
+import dev.henge.column.NumericColumn;
+import dev.henge.column.ValueType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A comparison whose constants are first rounded to the type of the float or double that they meet,
+ * as a filter's are. So {@code price == 0.1} holds for a float that was sent as 0.1.
+ *
+ * @param subject the position of the argument that the constants are compared with
+ * @param constants their positions
+ */
+public record ConstantRounding(Operation comparison, int subject, List<Integer> constants)
+    implements Operation {
+  /** Calls a comparison of two arguments, either of which may be constant. */
+  public static Expression call(Operation comparison, Expression left, Expression right) {
+    int subject = left instanceof Expression.Literal ? 1 : 0;
+    return call(comparison, List.of(left, right), subject, IntStream.of(1 - subject));
+  }
+
+  /** Calls a comparison of one argument with those at some other positions. */
+  public static Expression call(
+      Operation comparison, List<Expression> arguments, int subject, IntStream others) {
+    List<Integer> constants =
+        others.filter(at -> arguments.get(at) instanceof Expression.Literal).boxed().toList();
+    boolean rounds =
+        !constants.isEmpty() && !(arguments.get(subject) instanceof Expression.Literal);
+    return Expression.call(
+        rounds ? new ConstantRounding(comparison, subject, constants) : comparison, arguments);
+  }
+
+  @Override
+  public @Nullable Object apply(@Nullable Object[] arguments) {
+    Object value = arguments[subject];
+    if (value instanceof Float || value instanceof Double) {
+      ValueType type = value instanceof Float ? ValueType.FLOAT : ValueType.DOUBLE;
+      for (int at : constants) {
+        arguments[at] = rounded(arguments[at], type);
+      }
+    }
+    return comparison.apply(arguments);
+  }
+
+  private static @Nullable Object rounded(@Nullable Object constant, ValueType type) {
+    if (constant instanceof List<?> list) {
+      return Arrays.asList(list.stream().map(element -> rounded(element, type)).toArray());
+    }
+    return constant instanceof Number ? Scalars.to(type, constant) : constant;
+  }
+
+  @Override
+  public @Nullable NumericColumn overColumns(List<NumericColumn> arguments) {
+    ValueType type = arguments.get(subject).type();
+    List<NumericColumn> rounded = new ArrayList<>(arguments);
+    if (type != ValueType.LONG) {
+      constants.forEach(at -> rounded.set(at, arguments.get(at).as(type)));
+    }
+    return comparison.overColumns(rounded);
+  }
+
+  @Override
+  public Takes takes() {
+    return comparison.takes();
+  }
+
+  @Override
+  public boolean keepsFloats() {
+    return true;
+  }
+
+  @Override
+  public boolean isConditional() {
+    return comparison.isConditional();
+  }
+
+  @Override
+  public boolean mayFail(List<NumericColumn> arguments) {
+    return comparison.mayFail(arguments);
+  }
+}

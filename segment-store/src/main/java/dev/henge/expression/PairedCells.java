@@ -1,0 +1,29 @@
+package dev.henge.expression;
+
+import dev.henge.column.Batch;
+import dev.henge.column.Cells;
+import java.util.function.LongBinaryOperator;
+
+/** A function of two columns' cells. */
+public record PairedCells(Cells left, Cells right, LongBinaryOperator function) implements Cells {
+  @Override
+  public long steps() {
+    return 1 + left.steps() + right.steps();
+  }
+
+  @Override
+  public long get(int row) {
+    return function.applyAsLong(left.get(row), right.get(row));
+  }
+
+  @Override
+  public void read(Batch batch, long[] target) {
+    long[] other = batch.borrow();
+    left.read(batch, target);
+    right.read(batch, other);
+    for (int i = 0; i < batch.count(); i++) {
+      target[i] = function.applyAsLong(target[i], other[i]);
+    }
+    batch.giveBack();
+  }
+}

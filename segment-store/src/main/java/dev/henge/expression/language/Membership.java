@@ -1,0 +1,80 @@
+package dev.henge.expression.language;
+
+import dev.henge.column.Cells;
+import dev.henge.column.NumericColumn;
+import dev.henge.column.ObjectColumns;
+import dev.henge.column.ValueType;
+import dev.henge.expression.Flags;
+import dev.henge.expression.MappedCells;
+import dev.henge.expression.Operation;
+import dev.henge.expression.Scalars;
+import dev.henge.predicate.OneOf;
+import dev.henge.text.Utf8;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Whether a value is in a constant array. It is the test that a filter with that list makes. */
+final class Membership implements Operation {
+  private final OneOf members;
+  private final Map<ValueType, LongPredicate> byType = new EnumMap<>(ValueType.class);
+
+  Membership(List<@Nullable Object> array) {
+    List<@Nullable String> candidates = new ArrayList<>();
+    for (Object element : array) {
+      candidates.add(
+          element instanceof Double number ? OneOf.spell(number) : Scalars.toText(element));
+    }
+    members =
+        new OneOf(
+            candidates,
+            Objects.requireNonNullElse(ObjectColumns.typeOf(array.toArray()), ValueType.STRING));
+  }
+
+  /** A list may be long, so its numbers are read only for the types that meet it. */
+  private synchronized LongPredicate test(ValueType type) {
+    return byType.computeIfAbsent(type, members::forCells);
+  }
+
+  @Override
+  public @Nullable Object apply(@Nullable Object[] arguments) {
+    if (arguments[0] instanceof Number number) {
+      ValueType type =
+          number instanceof Long
+              ? ValueType.LONG
+              : number instanceof Float ? ValueType.FLOAT : ValueType.DOUBLE;
+      return Scalars.of(test(type).test(type.cellOf(number)));
+    }
+    String text = Scalars.toText(arguments[0]);
+    if (text == null) {
+      return members.matchesNull() ? Scalars.of(true) : null;
+    }
+    return members.comparesText() || Scalars.toDouble(text) != null
+        ? Scalars.of(members.matches(Utf8.of(text)))
+        : null;
+  }
+
+  @Override
+  public NumericColumn overColumns(List<NumericColumn> arguments) {
+    NumericColumn column = arguments.get(0);
+    LongPredicate test = test(column.type());
+    Cells found = Flags.not(new MappedCells(column.cells(), cell -> test.test(cell) ? 0 : 1));
+    return members.matchesNull()
+        ? new NumericColumn(ValueType.LONG, Flags.orZeros(Flags.or(found, column.nulls())), null)
+        : new NumericColumn(ValueType.LONG, found, column.nulls());
+  }
+
+  @Override
+  public boolean keepsFloats() {
+    return true;
+  }
+
+  @Override
+  public boolean mayFail(List<NumericColumn> arguments) {
+    return false;
+  }
+}

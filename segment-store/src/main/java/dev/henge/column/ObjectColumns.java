@@ -1,5 +1,7 @@
 package dev.henge.column;
 
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
 import dev.henge.sketch.Sketch;
 import dev.henge.sketch.SketchType;
 import dev.henge.sketch.SketchValue;
@@ -11,6 +13,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
+import java.util.function.LongConsumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +23,11 @@ import org.jspecify.annotations.Nullable;
  * sketches.
  */
 public final class ObjectColumns {
+  private static final long BYTES_PER_IMAGE = 64;
+
+  /** A stored sketch, which unlike a {@link SketchValue} cannot be read as a number. */
+  private record Image(SketchType type, byte[] bytes) {}
+
   private ObjectColumns() {}
 
   /** Returns a row's value, with a list for several strings and an image for a sketch. */
@@ -30,12 +39,31 @@ public final class ObjectColumns {
     if (plain instanceof StringColumn strings) {
       return decode(strings, (int) strings.cells().get(row));
     }
-    if (plain instanceof SketchColumn sketches) {
-      Sketch sketch = sketches.type().newSketch();
-      sketches.rows().addTo(sketch, row);
-      return Base64.getEncoder().encodeToString(sketch.toImage());
+    return plain instanceof SketchColumn sketches
+        ? Base64.getEncoder().encodeToString(sketchAt(sketches, row).toImage())
+        : null;
+  }
+
+  /**
+   * Returns a row's sketch as a value from which {@link #build} makes a column of sketches again.
+   */
+  public static @Nullable Object copySketch(SketchColumn sketches, int row, LongConsumer spend) {
+    Sketch sketch = sketchAt(sketches, row);
+    byte[] image = sketch.toImage();
+    spend.accept(image.length + BYTES_PER_IMAGE);
+    NumericColumn summaries = sketches.summaries();
+    if (summaries == null) {
+      return new Image(sketches.type(), image);
     }
-    return null;
+    return summaries.isNull(row)
+        ? null
+        : new SketchValue(sketches.type(), sketch, summaries.type() == ValueType.LONG);
+  }
+
+  private static Sketch sketchAt(SketchColumn sketches, int row) {
+    Sketch sketch = sketches.type().newSketch();
+    sketches.rows().addTo(sketch, row);
+    return sketch;
   }
 
   public static @Nullable Object decode(StringColumn column, int cell) {
@@ -77,6 +105,15 @@ public final class ObjectColumns {
    * several strings.
    */
   public static @Nullable Column build(@Nullable Object[] values) {
+    Image first =
+        Arrays.stream(values)
+            .filter(Image.class::isInstance)
+            .map(Image.class::cast)
+            .findFirst()
+            .orElse(null);
+    if (first != null) {
+      return sketches(values, first.type);
+    }
     ValueType type = typeOf(values);
     if (type == null) {
       return null;
@@ -99,13 +136,32 @@ public final class ObjectColumns {
             .map(
                 value -> value instanceof SketchValue sketched ? sketched.sketch().toImage() : null)
             .toArray(byte[][]::new);
-    SketchRows rows =
-        (target, row) -> {
-          if (images[row] != null) {
-            target.addImage(images[row]);
-          }
-        };
-    return new SketchColumn(sketchType, rows, numbers);
+    return new SketchColumn(sketchType, rowsOf(images), numbers);
+  }
+
+  private static SketchColumn sketches(@Nullable Object[] values, SketchType type) {
+    byte[] @Nullable [] images = new byte[values.length][];
+
+    for (int row = 0; row < values.length; row++) {
+      if (values[row] instanceof Image image && image.type.family() == type.family()) {
+        images[row] = image.bytes;
+
+      } else if (values[row] != null) {
+        throw new HengeException(
+            ErrorCode.INVALID_INPUT,
+            "A column of a subquery holds %s sketches in some rows and something else in others. Leave it out, or query the times of one kind."
+                .formatted(type.family().name().toLowerCase(Locale.ROOT)));
+      }
+    }
+    return new SketchColumn(type, rowsOf(images));
+  }
+
+  private static SketchRows rowsOf(byte[] @Nullable [] images) {
+    return (target, row) -> {
+      if (images[row] != null) {
+        target.addImage(images[row]);
+      }
+    };
   }
 
   private static NumericColumn numbers(@Nullable Object[] values, ValueType type) {

@@ -86,7 +86,7 @@ final class EdgeAccumulator implements Accumulator {
         .compare(((NumericColumn) a).cells().get(rowA), ((NumericColumn) b).cells().get(rowB));
   }
 
-  private static boolean isNull(Column column, int row) {
+  static boolean isNull(Column column, int row) {
     return column instanceof StringColumn strings
         ? firstId(strings, row) == Dictionary.NULL_ID
         : ((NumericColumn) column).isNull(row);

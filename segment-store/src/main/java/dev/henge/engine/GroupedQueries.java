@@ -284,6 +284,7 @@ record GroupedQueries(Grouper grouper) {
     Query.Page one =
         new Query.Page(
             List.of(new OrderColumn(Table.TIME, isLast, TextOrdering.LEXICOGRAPHIC)), 0, 1);
-    return new RowScans(grouper, new Query.Scan(scope, List.of(Table.TIME), one, false, 1)).run();
+    return new RowScans(grouper, new Query.Scan(scope, List.of(Table.TIME), one, false, 1), false)
+        .run();
   }
 }

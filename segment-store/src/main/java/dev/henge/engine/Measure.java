@@ -7,6 +7,7 @@ import dev.henge.aggregator.Fold;
 import dev.henge.column.Cells;
 import dev.henge.column.Column;
 import dev.henge.column.NumericColumn;
+import dev.henge.column.RowwiseCells;
 import dev.henge.column.Table;
 import dev.henge.column.TimedColumn;
 import dev.henge.column.ValueType;
@@ -56,15 +57,14 @@ record Measure(
       NumericColumn numbers = Conversions.toNumbers(plain, reduce.type(), reduce.operation());
       return new Measure(numbers, matchers.all(List.of(filter, RowMatchers.present(numbers))));
     }
-    Column clock =
-        stored instanceof TimedColumn timed && edge.timeColumn().equals(Table.TIME)
-            ? timed.times()
-            : binder.plain(Expression.column(edge.timeColumn()));
-    // A table from before the column existed has no say in its first or last value.
-    if (clock == null
-        || (stored == null
-            && fold.input() instanceof Expression.Identifier identifier
-            && !binder.isVirtual(identifier))) {
+    // A column that is missing even after TypedColumns is unknown to this table's datasource.
+    if (stored == null
+        && fold.input() instanceof Expression.Identifier identifier
+        && !binder.isVirtual(identifier)) {
+      return NOTHING;
+    }
+    Column clock = clock(edge, stored, table, binder);
+    if (clock == null) {
       return NOTHING;
     }
     NumericColumn times = Conversions.toNumbers(clock, ValueType.LONG, null);
@@ -74,5 +74,51 @@ record Measure(
             : Conversions.toNumbers(plain, edge.type(), null);
     return new Measure(
         new TimedColumn(times, values), matchers.all(List.of(filter, RowMatchers.present(times))));
+  }
+
+  /**
+   * The times that decide a first or last value. What is computed from a first or last metric goes
+   * by the exact times of that metric's events, since the rows of one bucket all have one time.
+   */
+  private static @Nullable Column clock(
+      Fold.Edge edge, @Nullable Column input, Table table, Binder binder) {
+    Column rowTimes = binder.plain(Expression.column(edge.timeColumn()));
+    if (!edge.timeColumn().equals(Table.TIME)) {
+      return rowTimes;
+    }
+    if (input instanceof TimedColumn timed) {
+      return timed.times();
+    }
+    NumericColumn[] metrics =
+        binder
+            .storedColumns(edge.input())
+            .filter(TimedColumn.class::isInstance)
+            .map(column -> ((TimedColumn) column).times())
+            .toArray(NumericColumn[]::new);
+    if (metrics.length == 0) {
+      return rowTimes;
+    }
+    RowwiseCells times =
+        row -> {
+          NumericColumn metric = firstWithValue(metrics, row);
+          return (metric == null ? table.times() : metric.cells()).get(row);
+        };
+    // A row to which no event contributed has a say only if it has a value, as from a COALESCE.
+    RowwiseCells nulls =
+        row ->
+            firstWithValue(metrics, row) == null
+                    && (input == null || EdgeAccumulator.isNull(input, row))
+                ? 1
+                : 0;
+    return new NumericColumn(ValueType.LONG, times, nulls);
+  }
+
+  private static @Nullable NumericColumn firstWithValue(NumericColumn[] columns, int row) {
+    for (NumericColumn column : columns) {
+      if (!column.isNull(row)) {
+        return column;
+      }
+    }
+    return null;
   }
 }

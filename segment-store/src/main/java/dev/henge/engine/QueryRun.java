@@ -77,7 +77,12 @@ record QueryRun(
   }
 
   Table table(Query query, LongConsumer spend) {
-    return result(query, grouped(query), false).toTable(spend);
+    GroupedQueries grouped = grouped(query);
+    Frame rows =
+        query instanceof Query.Scan scan
+            ? new RowScans(grouped.grouper(), scan, true).run()
+            : result(query, grouped, false);
+    return rows.toTable(spend);
   }
 
   List<Reads> explain(Query query) {
@@ -139,7 +144,7 @@ record QueryRun(
       return grouped.search(search);
     }
     return query instanceof Query.Scan scan
-        ? new RowScans(grouped.grouper(), scan).run()
+        ? new RowScans(grouped.grouper(), scan, false).run()
         : grouped.timeBoundary((Query.TimeBoundary) query);
   }
 

@@ -5,6 +5,7 @@ import dev.henge.column.Cells;
 import dev.henge.column.Column;
 import dev.henge.column.NumericColumn;
 import dev.henge.column.ObjectColumns;
+import dev.henge.column.SketchColumn;
 import dev.henge.column.StringColumn;
 import dev.henge.column.Table;
 import dev.henge.expression.Binder;
@@ -27,8 +28,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs scan queries. Each table offers its own best rows, compared as cells, and only the rows of
  * the page are decoded.
+ *
+ * @param isSubquery whether another query reads the result, and so needs sketches and not their
+ *     text
  */
-record RowScans(Grouper grouper, Query.Scan query) {
+record RowScans(Grouper grouper, Query.Scan query, boolean isSubquery) {
   /** What a chosen row takes in the arrays that order it. */
   private static final int BYTES_PER_ROW = 56;
 
@@ -38,7 +42,7 @@ record RowScans(Grouper grouper, Query.Scan query) {
   private static final int BYTES_PER_SORTED_VALUE = 32;
 
   /** One table's best rows, their numbers in the table, and the columns that break their ties. */
-  private record Part(Frame frame, int[] rows, @Nullable Column[] tieKeys) {}
+  private record Part(Frame frame, int[] rows, TieBreak.Keys tieKeys) {}
 
   Frame run() {
     List<String> columns = !query.columns().isEmpty() ? query.columns() : allColumns();
@@ -77,7 +81,7 @@ record RowScans(Grouper grouper, Query.Scan query) {
   /** Compares rows by their positions among all the parts' rows. */
   private static IntComparator tieOrder(List<Part> parts) {
     int[] rows = parts.stream().flatMapToInt(part -> Arrays.stream(part.rows)).toArray();
-    List<@Nullable Column[]> keys = new ArrayList<>(rows.length);
+    List<TieBreak.Keys> keys = new ArrayList<>(rows.length);
     parts.forEach(part -> keys.addAll(Collections.nCopies(part.rows.length, part.tieKeys)));
     TieBreak tieBreak = new TieBreak();
     return (a, b) -> tieBreak.compare(keys.get(a), rows[a], keys.get(b), rows[b]);
@@ -152,7 +156,7 @@ record RowScans(Grouper grouper, Query.Scan query) {
       IntComparator ascending = cellOrder(binder.plain(Expression.column(column.name())));
       criteria.add(column.isDescending() ? ascending.reversed() : ascending);
     }
-    @Nullable Column[] tieKeys = TieBreak.keys(table, ties);
+    TieBreak.Keys tieKeys = new TieBreak.Keys(table, ties);
     if (!ties.isEmpty() && selection.rowCount() > query.page().end()) {
       TieBreak tieBreak = new TieBreak();
       criteria.add((a, b) -> tieBreak.compare(tieKeys, a, tieKeys, b));
@@ -180,10 +184,16 @@ record RowScans(Grouper grouper, Query.Scan query) {
     Map<String, Values> outputs = new LinkedHashMap<>();
     for (String name : names) {
       Column column = binder.column(Expression.column(name));
-      outputs.put(name, Values.of(row -> ObjectColumns.read(column, rows[row])));
+      outputs.put(name, Values.of(row -> read(column, rows[row])));
     }
     return new Part(
         new Frame(rows.length, row -> table.times().get(rows[row]), outputs), rows, tieKeys);
+  }
+
+  private @Nullable Object read(@Nullable Column column, int row) {
+    return isSubquery && column instanceof SketchColumn sketches
+        ? ObjectColumns.copySketch(sketches, row, grouper.budget()::spend)
+        : ObjectColumns.read(column, row);
   }
 
   private void offer(Batch batch, Ranking.Best best) {

@@ -9,6 +9,7 @@ import dev.henge.query.Query;
 import dev.henge.query.Source;
 import dev.henge.text.Dictionary;
 import dev.henge.text.Utf8;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,17 +45,29 @@ final class TieBreak {
         .toList();
   }
 
-  /** Those columns of one table, absent where it lacks one. */
-  static @Nullable Column[] keys(Table table, List<String> names) {
-    return names.stream()
-        .map(table::column)
-        .map(column -> column == null ? null : column.plain())
-        .toArray(Column[]::new);
+  /** Those columns of one table. Most ties need few, and opening one may mean converting it. */
+  static final class Keys {
+    private final Table table;
+    private final List<String> names;
+    private final List<@Nullable Column> opened = new ArrayList<>();
+
+    Keys(Table table, List<String> names) {
+      this.table = table;
+      this.names = names;
+    }
+
+    private @Nullable Column get(int position) {
+      while (opened.size() <= position) {
+        Column column = table.column(names.get(opened.size()));
+        opened.add(column == null ? null : column.plain());
+      }
+      return opened.get(position);
+    }
   }
 
-  int compare(@Nullable Column[] a, int rowA, @Nullable Column[] b, int rowB) {
-    for (int i = 0; i < a.length; i++) {
-      int order = compare(a[i], rowA, b[i], rowB);
+  int compare(Keys a, int rowA, Keys b, int rowB) {
+    for (int i = 0; i < a.names.size(); i++) {
+      int order = compare(a.get(i), rowA, b.get(i), rowB);
       if (order != 0) {
         return order;
       }

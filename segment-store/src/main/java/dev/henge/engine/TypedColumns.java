@@ -11,6 +11,7 @@ import dev.henge.column.Table;
 import dev.henge.column.TimedColumn;
 import dev.henge.column.ValueLists;
 import dev.henge.column.ValueType;
+import dev.henge.expression.language.Cast;
 import dev.henge.spec.ColumnTypes;
 import dev.henge.text.Dictionary;
 import dev.henge.text.DictionaryBuilder;
@@ -134,8 +135,7 @@ final class TypedColumns extends AbstractMap<String, Column> {
     }
     RowwiseCells nulls =
         row ->
-            numbers.isNull(row)
-                    || Math.abs(Double.longBitsToDouble(numbers.cells().get(row))) >= 0x1p63
+            numbers.isNull(row) || !Cast.fitsLong(Double.longBitsToDouble(numbers.cells().get(row)))
                 ? 1
                 : 0;
     return new NumericColumn(type, numbers.as(type).cells(), nulls);

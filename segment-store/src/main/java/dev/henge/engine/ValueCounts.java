@@ -91,10 +91,12 @@ final class ValueCounts {
           List.of(),
           Map.of(name, values, WEIGHT, weights(new ByRow(index::rowCount))));
     }
-    Map<String, Column> columns = new HashMap<>(table.columns());
+    Map<String, Column> columns = new HashMap<>(TypedColumns.stored(table).columns());
     columns.put(WEIGHT, weights(ConstantCells.ONE));
-    return new Table(
-        table.rowCount(), table.times(), table.isSortedByTime(), table.dimensions(), columns);
+    return TypedColumns.like(
+        table,
+        new Table(
+            table.rowCount(), table.times(), table.isSortedByTime(), table.dimensions(), columns));
   }
 
   private static Column weights(Cells cells) {

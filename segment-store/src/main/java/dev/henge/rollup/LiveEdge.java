@@ -82,7 +82,7 @@ final class LiveEdge implements LiveMetric {
 
   private int compareWith(long held) {
     return edge.type() == ValueType.STRING
-        ? text.compareBytes(strings.snapshot().read((int) held, heldText))
+        ? text.compareBytes(strings.read((int) held, heldText))
         : edge.type().compare(cell, held);
   }
 

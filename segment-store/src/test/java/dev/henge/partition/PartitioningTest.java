@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.column.Table;
+import dev.henge.column.ValueType;
 import dev.henge.error.ErrorCode;
 import dev.henge.filter.Filter;
 import dev.henge.filter.FilterParser;
@@ -33,6 +34,7 @@ import dev.henge.testing.Merges;
 import dev.henge.testing.Merges.Written;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -165,6 +167,19 @@ class PartitioningTest {
     assertThat(new Pruner(filter, Set.of()).mayMatch(List.of("tenant"), summary.keys())).isFalse();
     assertThat(new Pruner(filter, Set.of("tenant")).mayMatch(List.of("tenant"), summary.keys()))
         .isTrue();
+  }
+
+  @Test
+  void shouldNotSkipByTheBoundsOfAnEarlierType() {
+    SegmentSummary summary =
+        compacted("type:'range', partitionDimensions:['tenant']").get(0).summary();
+    Filter filter = new Filter.Match("tenant", OneOf.value("7"));
+    for (ValueType type : ValueType.values()) {
+      assertThat(
+              new Pruner(filter, Set.of(), Map.of("tenant", type))
+                  .mayMatch(List.of("tenant"), summary.keys()))
+          .isEqualTo(type != ValueType.STRING);
+    }
   }
 
   @Test

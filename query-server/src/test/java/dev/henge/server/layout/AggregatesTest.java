@@ -7,7 +7,7 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** The answers themselves, where {@code LayoutPropertyTest} shows only that layouts agree. */
+/** The answers themselves, where {@link LayoutPropertyTest} shows only that layouts agree. */
 class AggregatesTest {
   private static final String ITEMS =
       """
@@ -47,6 +47,42 @@ class AggregatesTest {
     source.send(0, 0, "").send(0, 0, "'n': 7, 'x': 0.0, 's': '😀'");
     source.send(0, 0, "'n': -2, 'x': -0.0, 's': 'ｚ'").send(0, 0, "");
     assertEverywhere("SELECT EARLIEST(low), LATEST(high), LATEST(word) FROM t", "[[-2, 0.0, 😀]]");
+  }
+
+  @Test
+  void rowsFromBeforeADimensionExistedAreNullToFirstAndLast() {
+    source.spec("'dimensionsSpec': {'dimensions': ['k']}, 'granularitySpec': {'rollup': false}");
+    source.send(0, 0, "'k': 'a'").spec(ITEMS).send(0, 1, "'k': 'a', 's': 'new', 'n': 4");
+    assertEverywhere(
+        "SELECT EARLIEST(s), EARLIEST(n), LATEST(s), EARLIEST(s) FILTER (WHERE s IS NOT NULL) FROM t",
+        "[[null, null, new, new]]");
+  }
+
+  @Test
+  void anExpressionOverALastMetricGoesByTheTimesOfItsEvents() {
+    source.spec(
+        """
+        'dimensionsSpec': {'dimensions': ['k']},
+        'granularitySpec': {'rollup': true, 'queryGranularity': 'hour'},
+        'metricsSpec': [{'type': 'longLast', 'name': 'price', 'fieldName': 'n'}]""");
+    source.send(0, 1, "'n': 8").send(1, 2, "'n': 3");
+    assertEverywhere(
+        "SELECT LATEST(price * 100), LATEST(CAST(price AS DOUBLE)) FROM t", "[[300, 3.0]]");
+  }
+
+  @Test
+  void aValueThatReplacesAMissingLastMetricGoesByTheTimeOfItsRow() {
+    source.spec(ITEMS).send(0, 0, "'k': 'old', 'n': 4");
+    source.spec(ITEMS + ", 'metricsSpec': [{'type': 'longLast', 'name': 'm', 'fieldName': 'x'}]");
+    source.send(0, 1, "'k': 'new', 'x': 6");
+    assertEverywhere(
+        "SELECT EARLIEST(COALESCE(m, n)), EARLIEST(m + 1), EARLIEST(m) FROM t", "[[4, 7, 6]]");
+  }
+
+  @Test
+  void aSequenceNumberCanDecideBetweenEqualTimes() {
+    source.spec(ITEMS).send(0, 0, "'s': 'z', 'n': 1").send(1, 0, "'s': 'a', 'n': 2");
+    assertEverywhere("SELECT LATEST(s), LATEST_BY(s, MILLIS_TO_TIMESTAMP(n)) FROM t", "[[z, a]]");
   }
 
   @Test
@@ -133,6 +169,26 @@ class AggregatesTest {
         "[[0, 1, 2026-01-16, 15 12]]");
     assertThatThrownBy(() -> source.sql("SELECT MIN(MV_TO_ARRAY(tags)) FROM t"))
         .hasMessageContaining("MIN takes numbers, times or text, not ARRAY");
+  }
+
+  @Test
+  void sketchesStaySketchesThroughAScanThatIsASubquery() {
+    source.spec(
+        """
+        'dimensionsSpec': {'dimensions': ['k']}, 'granularitySpec': {'rollup': true},
+        'metricsSpec': [{'type': 'thetaSketch', 'name': 'users', 'fieldName': 'u'},
+          {'type': 'quantilesDoublesSketch', 'name': 'scores', 'fieldName': 'x'}]""");
+    source.send(0, 0, "'k': 'a', 'u': ['p', 'q'], 'x': 8").send(1, 0, "'k': 'a', 'u': 'r', 'x': 2");
+    source.send(0, 0, "'k': 'b', 'u': ['p', 's', 't', 'v'], 'x': 3");
+    assertEverywhere(
+        """
+        SELECT APPROX_COUNT_DISTINCT_DS_THETA(users), APPROX_QUANTILE_DS(scores, 1)
+        FROM (SELECT * FROM t LIMIT 100)""",
+        "[[6, 8.0]]",
+        """
+        SELECT APPROX_COUNT_DISTINCT_DS_THETA(s) FROM (
+          SELECT * FROM (SELECT k, DS_THETA(users) AS s FROM t GROUP BY k LIMIT 9) WHERE k <> '' LIMIT 5)""",
+        "[[6]]");
   }
 
   @Test

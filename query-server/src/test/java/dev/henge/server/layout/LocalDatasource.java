@@ -34,6 +34,7 @@ import dev.henge.server.admission.Admission;
 import dev.henge.server.sql.SqlEngine;
 import dev.henge.server.sql.SqlSettings;
 import dev.henge.server.sql.schema.Schemas;
+import dev.henge.spec.ColumnTypes;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.Partitioning;
 import dev.henge.spec.SupervisorSpec;
@@ -236,15 +237,14 @@ final class LocalDatasource implements AutoCloseable {
     List<Table> all = new ArrayList<>(segments.values());
     all.addAll(live);
     boolean isShared = peers > 0 && slice.takesPartials();
-    DataView whole =
-        new DataView(
+    return new DataView(
             isShared ? live : all,
             DataView.of(all).span(),
             true,
             isShared ? List.of() : List.copyOf(segments.keySet()),
             isShared ? IntStream.range(0, peers).mapToObj(this::peer).toList() : List.of(),
-            DataView.EMPTY.switches());
-    return whole;
+            DataView.EMPTY.switches())
+        .withTypes(ColumnTypes.of(datasource().contents().schemas(), live));
   }
 
   private Elsewhere peer(int number) {

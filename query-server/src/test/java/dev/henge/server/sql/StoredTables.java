@@ -23,6 +23,7 @@ import dev.henge.segment.SegmentWriter;
 import dev.henge.server.admission.Admission;
 import dev.henge.server.sql.plan.Term.Constant;
 import dev.henge.server.sql.schema.Schemas;
+import dev.henge.spec.ColumnTypes;
 import dev.henge.spec.DataSchema;
 import dev.henge.spec.Partitioning;
 import dev.henge.spec.SupervisorSpec;
@@ -131,10 +132,12 @@ final class StoredTables implements AutoCloseable {
 
   private DataView view() {
     List<Table> held = held(form);
-    return form == Form.LIVE
-        ? DataView.of(held)
-        : DataView.ofSegments(
-            held, held.stream().map(table -> table.provenance().segment()).toList());
+    DataView view =
+        form == Form.LIVE
+            ? DataView.of(held)
+            : DataView.ofSegments(
+                held, held.stream().map(table -> table.provenance().segment()).toList());
+    return view.withTypes(ColumnTypes.of(catalog.require("t").contents().schemas(), List.of()));
   }
 
   /** Makes later queries read this form. */

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -95,14 +96,17 @@ final class Closing implements AutoCloseable {
       InputTopics.InputTopic changelog,
       List<Change.Position> ends,
       Map<Integer, ClosingStore> stores) {
-    try (KafkaConsumer<byte[], byte[]> reader = installation.newReader()) {
+    try (KafkaConsumer<byte[], byte[]> reader =
+        installation.newReader(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, RestoreConsumer.MAX_POLL_RECORDS))) {
       for (Change.Position end : ends) {
         ClosingStore store = stores.get(end.partition());
         if (store != null) {
+          TopicPartition partition = new TopicPartition(changelog.name(), end.partition());
           TopicScan.read(
               reader,
-              new TopicPartition(changelog.name(), end.partition()),
-              new OffsetRange(0, end.offset()),
+              partition,
+              new OffsetRange(
+                  Math.min(RestoreOffsets.find(reader, partition), end.offset()), end.offset()),
               PATIENCE,
               record -> store.restore(record.key(), record.value()));
         }

@@ -10,10 +10,18 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 
-/** Gives Streams ordinary clients, except for its main consumer and its producers. */
+/** Gives Streams consumers and producers that follow Henge's stores. */
 record StoreLedClients(
-    InputControl input, BooleanSupplier topicIsIntact, BufferShare buffers, Lull lull)
+    InputControl input,
+    BooleanSupplier topicIsIntact,
+    BufferShare buffers,
+    Lull lull,
+    RestoreOffsets restores)
     implements KafkaClientSupplier {
+  StoreLedClients(
+      InputControl input, BooleanSupplier topicIsIntact, BufferShare buffers, Lull lull) {
+    this(input, topicIsIntact, buffers, lull, new RestoreOffsets());
+  }
 
   @Override
   public Consumer<byte[], byte[]> getConsumer(Map<String, Object> settings) {
@@ -28,16 +36,16 @@ record StoreLedClients(
 
   @Override
   public Producer<byte[], byte[]> getProducer(Map<String, Object> settings) {
-    return new StoreLedProducer(settings, input, lull);
+    return new StoreLedProducer(settings, input, lull, restores);
   }
 
   @Override
   public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> settings) {
-    return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    return new RestoreConsumer(settings, restores);
   }
 
   @Override
   public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> settings) {
-    return getRestoreConsumer(settings);
+    return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
   }
 }

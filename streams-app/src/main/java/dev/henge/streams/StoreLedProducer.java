@@ -17,14 +17,17 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 final class StoreLedProducer extends KafkaProducer<byte[], byte[]> {
   private final InputControl input;
   private final Lull lull;
+  private final RestoreOffsets restores;
   private Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
   private Map<TopicPartition, OffsetAndMetadata> sent = Map.of();
   private boolean hasWritten;
 
-  StoreLedProducer(Map<String, Object> settings, InputControl input, Lull lull) {
+  StoreLedProducer(
+      Map<String, Object> settings, InputControl input, Lull lull, RestoreOffsets restores) {
     super(settings, new ByteArraySerializer(), new ByteArraySerializer());
     this.input = input;
     this.lull = lull;
+    this.restores = restores;
   }
 
   @Override
@@ -42,10 +45,11 @@ final class StoreLedProducer extends KafkaProducer<byte[], byte[]> {
   public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
     hasWritten = true;
     lull.interrupt();
-    return super.send(
+    // Streams may give several records the same headers, so each gets a copy.
+    ProducerRecord<byte[], byte[]> own =
         new ProducerRecord<>(
-            record.topic(), record.partition(), record.key(), record.value(), record.headers()),
-        callback);
+            record.topic(), record.partition(), record.key(), record.value(), record.headers());
+    return super.send(own, restores.stamp(own, callback));
   }
 
   /**

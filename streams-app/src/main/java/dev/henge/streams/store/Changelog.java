@@ -42,12 +42,12 @@ final class Changelog {
   private final NavigableMap<Long, Integer> pieceCounts = new TreeMap<>();
 
   private final Set<Long> incomplete = new HashSet<>();
-  private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
+  private ByteArrayOutputStream pending = new ByteArrayOutputStream();
   private boolean pendingIsFirst;
 
   Changelog(String storeName, Listener listener) {
     this.listener = listener;
-    // Not persistent, so that Streams restores from the beginning at every start.
+    // Not persistent, so that Streams restores it afresh at every start.
     log =
         CallbackStore.layers(storeName, false, this::restore, partition -> {})
             .withLoggingEnabled(Map.of())
@@ -94,9 +94,8 @@ final class Changelog {
   }
 
   void restore(byte[] key, byte @Nullable [] value) {
-    ByteBuffer parts = ByteBuffer.wrap(key);
-    long sealStart = parts.getLong();
-    int sequence = parts.getInt();
+    long sealStart = sealStart(key);
+    int sequence = ByteBuffer.wrap(key).getInt(Long.BYTES);
     if (value == null) {
       pieceCounts.remove(sealStart);
       incomplete.remove(sealStart);
@@ -123,9 +122,13 @@ final class Changelog {
     pending.write(value, HEADER_BYTES, value.length - HEADER_BYTES);
     if (endsDelta) {
       byte[] delta = pending.toByteArray();
-      pending.reset();
+      pending = new ByteArrayOutputStream(); // a reset would keep the largest delta's array
       listener.restore(sealStart, pendingIsFirst, format, delta);
     }
+  }
+
+  static long sealStart(byte[] key) {
+    return ByteBuffer.wrap(key).getLong();
   }
 
   private static byte[] key(long sealStart, int sequence) {

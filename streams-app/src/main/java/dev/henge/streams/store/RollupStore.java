@@ -53,6 +53,11 @@ public final class RollupStore implements StateStore {
     return new RollupStoreBuilder(context);
   }
 
+  /** The start of the seal to which a record of the changelog belongs. */
+  public static long sealStart(byte[] changelogKey) {
+    return Changelog.sealStart(changelogKey);
+  }
+
   /** Streams calls this again on the same object after a failure, so it starts from nothing. */
   @Override
   public void init(StateStoreContext storeContext, StateStore root) {

@@ -114,13 +114,10 @@ public final class DevCluster {
     return settings.with(InstallationSettings.BOOTSTRAP_SERVERS.name(), address);
   }
 
-  private static EmbeddedBroker broker(Path folder, String address, Listeners listeners)
+  private static BrokerSupervisor broker(Path folder, String address, Listeners listeners)
       throws IOException {
-    return new EmbeddedBroker(
-        folder.resolve("kafka"),
-        address,
-        listeners.address(listeners.claim(0, "--host")),
-        Map.of());
+    return new BrokerSupervisor(
+        folder.resolve("kafka"), address, listeners.address(listeners.claim(0, "--host")));
   }
 
   private static Settings withDeepStorage(Settings given, Path folder) throws IOException {

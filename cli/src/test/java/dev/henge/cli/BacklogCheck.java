@@ -9,6 +9,8 @@ import dev.henge.cli.harness.Datasource;
 import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.Http;
 import dev.henge.cli.harness.Patience;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpTimeoutException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -82,20 +84,27 @@ class BacklogCheck {
       data.post(spec(backlog));
 
       awaitStatus(data, probing, "/ledger/stored", events);
-      assertThat(totals(data)).as("totals once all is read").isEqualTo(totals);
       Duration read = Duration.between(start, Instant.now());
-      Patience.await("a flush").atMost(PATIENCE).until(() -> data.requestFlush().status() == 200);
+      assertThat(totals(data)).as("totals once all is read").isEqualTo(totals);
+      Patience.await("a flush")
+          .atMost(PATIENCE)
+          .ignoreExceptionsInstanceOf(HttpTimeoutException.class)
+          .until(() -> data.requestFlush().status() == 200);
       awaitStatus(data, probing, "/liveRows", 0);
       Duration published = Duration.between(start, Instant.now());
       assertThat(totals(data)).as("totals once all is published").isEqualTo(totals);
 
       System.out.printf(
-          "%s x %s: read in %d s, published in %d s, answered in %d s; slowest health check %d ms%n",
+          "%s x %s: read in %d s, published in %d s, answered in %d s; %d s of CPU; slowest health check %d ms%n",
           backlog,
           SCALE,
           read.toSeconds(),
           published.toSeconds(),
           Duration.between(start, Instant.now()).toSeconds(),
+          ProcessHandle.of(server.command().pid())
+              .flatMap(process -> process.info().totalCpuDuration())
+              .orElseThrow()
+              .toSeconds(),
           slowestMillis.get());
       assertThat(probing).as("the health checks").isNotDone();
       assertThat(slowestMillis.get()).isLessThan(HEALTH_MILLIS);
@@ -174,12 +183,15 @@ class BacklogCheck {
     String query =
         """
         {"queryType": "groupBy", "dataSource": "backlog", "intervals": "2023/2029",
+         "context": {"timeout": 3600000},
          "granularity": "all", "dimensions": ["d0"], "aggregations": [
            {"type": "longSum", "name": "events", "fieldName": "events"},
            {"type": "longSum", "name": "amount", "fieldName": "amount"}]}""";
     Http http = data.server().http();
     Map<String, List<Long>> totals = new TreeMap<>();
-    for (JsonNode row : http.post("/druid/v2", query).success()) {
+    for (JsonNode row :
+        http.send(http.request("/druid/v2").timeout(PATIENCE).POST(BodyPublishers.ofString(query)))
+            .success()) {
       totals.put(
           row.at("/event/d0").asText("null"),
           List.of(row.at("/event/events").asLong(), row.at("/event/amount").asLong()));

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
+import dev.henge.json.CompressedJson;
 import dev.henge.json.Json;
 import java.util.UUID;
 
@@ -20,7 +21,7 @@ public record CatalogRecord(int format, String operation, Change change) {
   }
 
   public static CatalogRecord decode(byte[] bytes) {
-    JsonNode fields = Json.fromBytes(bytes, JsonNode.class);
+    JsonNode fields = CompressedJson.unwrap(Json.fromBytes(bytes, JsonNode.class));
     int format = fields.path("format").asInt();
     if (format > FORMAT_VERSION) {
       throw new HengeException(
@@ -39,6 +40,6 @@ public record CatalogRecord(int format, String operation, Change change) {
   }
 
   public byte[] encode() {
-    return Json.toBytes(this);
+    return CompressedJson.wrapIfLarge(Json.toBytes(this), FORMAT_VERSION);
   }
 }

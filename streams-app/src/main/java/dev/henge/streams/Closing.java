@@ -97,7 +97,12 @@ final class Closing implements AutoCloseable {
       List<Change.Position> ends,
       Map<Integer, ClosingStore> stores) {
     try (KafkaConsumer<byte[], byte[]> reader =
-        installation.newReader(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, RestoreConsumer.MAX_POLL_RECORDS))) {
+        installation.newReader(
+            Map.of(
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                20,
+                ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+                RestoreConsumer.MAX_POLL_RECORDS))) {
       for (Change.Position end : ends) {
         ClosingStore store = stores.get(end.partition());
         if (store != null) {

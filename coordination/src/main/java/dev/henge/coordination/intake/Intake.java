@@ -21,8 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes records into a table, and counts what becomes of each, and of each event in it. */
 public final class Intake {
-  /** A manifest lists a segment per chunk, and must fit in one record. */
-  public static final int MAX_CHUNKS = 1_000;
+  /**
+   * A manifest lists a segment per chunk, and must fit in one record once compressed. The more
+   * chunks a table may have, the fewer and fuller are the segments of events that come in no order.
+   */
+  public static final int MAX_CHUNKS = 5_000;
+
+  /** A table is sealed only between records, so one record may take it this far past the limit. */
+  private static final int MAX_RECORD_CHUNKS = 1_000;
 
   private static final int EXCERPT_BYTES = 200;
   private static final int REASON_CHARACTERS = 400;
@@ -234,10 +240,9 @@ public final class Intake {
         return;
       }
       if (!settled.get(position)) {
-        // A table is sealed at half of this, but only between records.
-        if (table.chunkCount() >= 2 * MAX_CHUNKS) {
+        if (table.chunkCount() >= MAX_CHUNKS + MAX_RECORD_CHUNKS) {
           throw new RejectedEventException(
-              "The record's events fall in more than %d time chunks.".formatted(MAX_CHUNKS));
+              "The record's events fall in more than %d time chunks.".formatted(MAX_RECORD_CHUNKS));
         }
         table.add(event);
         events.stored++;

@@ -49,6 +49,9 @@ record Chunk(
   private static final int MAX_INPUTS = 1_000;
   private static final int MAX_FULL_SEGMENTS = 400;
 
+  /** A merge takes about a kilobyte of heap for each column of each input, however short. */
+  private static final int MAX_INPUT_COLUMNS = 100_000;
+
   /** Segments among which no key repeats: those of one compaction, or any one by itself. */
   private record Run(List<PublishedSegment> segments, boolean needsRewriting) {
     long bytes() {
@@ -129,6 +132,7 @@ record Chunk(
         Math.min(SegmentMerger.MAX_ROWS, (long) MAX_FULL_SEGMENTS * partitioning.maxRows());
     long roomForBytes = (long) MAX_FULL_SEGMENTS * partitioning.maxBytes();
     List<PublishedSegment> inputs = new ArrayList<>();
+    int maxInputs = Math.min(MAX_INPUTS, MAX_INPUT_COLUMNS / columnCount());
     int taken = 0;
     for (Run run : runs.subList(0, count)) {
       roomForRows -= run.rows();
@@ -136,7 +140,7 @@ record Chunk(
       if (taken > 0
           && (roomForRows < 0
               || roomForBytes < 0
-              || inputs.size() + run.segments.size() > MAX_INPUTS)) {
+              || inputs.size() + run.segments.size() > maxInputs)) {
         break;
       }
       inputs.addAll(run.segments);
@@ -149,6 +153,15 @@ record Chunk(
         Comparator.comparingLong((PublishedSegment input) -> input.id().version())
             .thenComparing(PublishedSegment::id));
     return Optional.of(new Job(this, inputs, taken == runs.size()));
+  }
+
+  /** That of the datasource's widest schema, with the time. */
+  private int columnCount() {
+    return 1
+        + datasource.contents().schemas().stream()
+            .mapToInt(schema -> schema.dimensions().size() + schema.metrics().size())
+            .max()
+            .orElse(0);
   }
 
   /** The rules' changes, with a segment granularity wherever the inputs' own will not do. */

@@ -28,7 +28,7 @@ class FrozenChangelogsTest extends OneTask {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2})
+  @ValueSource(ints = {1, 2, 3})
   void storeGoesOnFromTheChangelogOfEachFormat(int format) throws IOException {
     List<TestRecord<byte[], byte[]>> changelog = frozen(format);
 

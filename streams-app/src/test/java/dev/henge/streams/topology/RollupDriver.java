@@ -77,7 +77,7 @@ final class RollupDriver implements AutoCloseable {
                 catalog::state,
                 () -> kept == null ? catalog.state() : kept,
                 Decoders.from(Settings.NONE),
-                folder,
+                Files.createDirectory(spool()),
                 builder,
                 memory),
             catalog.state().require(FakeCatalog.DATASOURCE));
@@ -91,6 +91,10 @@ final class RollupDriver implements AutoCloseable {
     events =
         driver.createInputTopic(
             FakeCatalog.TOPIC, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  Path spool() {
+    return folder.resolve("spool");
   }
 
   /** Offsets start at zero in every driver. */

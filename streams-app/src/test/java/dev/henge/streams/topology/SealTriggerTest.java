@@ -12,6 +12,7 @@ import dev.henge.catalog.Ledger;
 import dev.henge.catalog.OffsetRange;
 import dev.henge.catalog.SealManifest;
 import dev.henge.coordination.SealFile;
+import dev.henge.coordination.intake.Intake;
 import dev.henge.streams.store.RollupMemory;
 import java.io.IOException;
 import java.time.Duration;
@@ -95,14 +96,15 @@ class SealTriggerTest extends OneTask {
   }
 
   @Test
-  void sealsAtAThousandChunks() throws IOException {
-    for (int hour = 0; hour < 1_001; hour++) {
-      task.pipe(visit(NOON.minus(Duration.ofHours(hour)), "home", 1));
-    }
+  void sealsAtItsLimitOfChunks() throws IOException {
+    task.pipeBatch(
+        IntStream.rangeClosed(0, Intake.MAX_CHUNKS)
+            .mapToObj(hour -> visit(NOON.minus(Duration.ofHours(hour)), "home", 1))
+            .map(visit -> new TestRecord<>(null, visit.getBytes(UTF_8), NOON)));
 
     assertThat(task.takeSeals())
         .singleElement()
-        .satisfies(seal -> assertThat(seal.manifest().segments()).hasSize(1_000));
+        .satisfies(seal -> assertThat(seal.manifest().segments()).hasSize(Intake.MAX_CHUNKS));
   }
 
   @Test

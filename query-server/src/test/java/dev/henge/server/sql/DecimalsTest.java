@@ -62,6 +62,8 @@ class DecimalsTest {
       CAST(price AS DECIMAL(6, 2)) / 0.01, MOD(n * 0.1, 0.1) FROM prices WHERE n > 1   => 57.0,0.0; -820.0,0.0
       SUM(CAST(price AS DECIMAL(6, 2))), AVG(n * 0.1), SUM(n * 0.1) - 0.5 FROM prices  => -2.13,0.15,0.1
       MOD(n * 1e12 + 1, 2), CAST(MOD(price, 2) AS VARCHAR) FROM prices WHERE n = 2     => 1.0,0.57
+      n FROM prices WHERE n + 9007199254740990 = 9007199254740993.0                    => 3
+      SUM(CASE WHEN CAST(price AS FLOAT) = narrow THEN 1 END) FROM prices              => 4
       SUM(p) FROM (SELECT n, MAX(CAST(price AS DECIMAL(6, 2))) p FROM prices GROUP BY 1) => -2.13
       SUM(n * 0.1) OVER (ORDER BY n) FROM prices                                       => 0.0; 0.1; 0.3; 0.6
       CAST(narrow AS DECIMAL(12, 10)), CAST(narrow AS VARCHAR) FROM prices WHERE n = 2 => 0.57,0.57

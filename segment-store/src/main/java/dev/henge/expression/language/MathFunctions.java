@@ -1,6 +1,5 @@
 package dev.henge.expression.language;
 
-import dev.henge.column.Batch;
 import dev.henge.column.Cells;
 import dev.henge.column.ConstantCells;
 import dev.henge.column.NumericColumn;
@@ -12,6 +11,7 @@ import dev.henge.expression.Expression;
 import dev.henge.expression.Flags;
 import dev.henge.expression.MappedCells;
 import dev.henge.expression.Operation;
+import dev.henge.expression.PairedCells;
 import dev.henge.expression.Scalars;
 import dev.henge.expression.SketchEstimate;
 import dev.henge.sketch.SketchType;
@@ -187,7 +187,7 @@ final class MathFunctions {
         columns ->
             new NumericColumn(
                 type,
-                new Paired(
+                new PairedCells(
                     columns.get(0).as(type).cells(), columns.get(1).as(type).cells(), function),
                 Flags.anyNull(columns)));
   }
@@ -256,28 +256,5 @@ final class MathFunctions {
                   + "KMGTPE".charAt(power - 1)
                   + suffix;
         });
-  }
-
-  private record Paired(Cells left, Cells right, LongBinaryOperator function) implements Cells {
-    @Override
-    public long steps() {
-      return 1 + left.steps() + right.steps();
-    }
-
-    @Override
-    public long get(int row) {
-      return function.applyAsLong(left.get(row), right.get(row));
-    }
-
-    @Override
-    public void read(Batch batch, long[] target) {
-      long[] other = batch.borrow();
-      left.read(batch, target);
-      right.read(batch, other);
-      for (int i = 0; i < batch.count(); i++) {
-        target[i] = function.applyAsLong(target[i], other[i]);
-      }
-      batch.giveBack();
-    }
   }
 }

@@ -81,7 +81,8 @@ public final class Casts {
     if (from.nativeName().equals(to.nativeName())) {
       return Terms.retype(value, to);
     }
-    // Expressions have no floats.
+    // A value is narrowed to a float only where it is compared or shown, so arithmetic keeps its
+    // digits.
     return cast.to("cast", value, Constant.of(to == SqlType.FLOAT ? "DOUBLE" : to.nativeName()));
   }
 

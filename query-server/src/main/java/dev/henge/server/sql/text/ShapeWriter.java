@@ -49,6 +49,8 @@ final class ShapeWriter {
   private static final Pattern WALL_CLOCK =
       Pattern.compile("\\d{4}-\\d\\d-\\d\\d( \\d\\d:\\d\\d(:\\d\\d(\\.\\d{1,9})?)?)?");
 
+  private static final Pattern ZERO_FRACTION = Pattern.compile("\\.0*$");
+
   /** A value, and the index of the token after it. */
   private record Literal(Constant value, int next) {}
 
@@ -285,7 +287,9 @@ final class ShapeWriter {
   }
 
   private static Constant number(String digits) {
-    Long whole = Longs.tryParse(digits);
+    // Written with a point, a long too large for a double must still equal itself.
+    Long pointless = Longs.tryParse(ZERO_FRACTION.matcher(digits).replaceFirst(""));
+    Long whole = Terms.isBeyondDoubles(pointless) ? pointless : Longs.tryParse(digits);
     return whole != null
         ? Constant.of(whole)
         : new Constant(Double.parseDouble(digits), SqlType.DOUBLE);

@@ -51,7 +51,9 @@ public record ReadHistory(
     boolean isWithinItsEpoch = false;
     for (RecordMark known : lastOfEpochs) {
       if (known.offset() == found.offset()) {
-        return !known.hasSameContent(found);
+        // A checksum alone proves nothing: a user's deserializer may have changed the bytes.
+        return known.timestampMillis() != found.timestampMillis()
+            || (known.leaderEpoch() != found.leaderEpoch() && known.checksum() != found.checksum());
       }
       oldestEpoch = Math.min(oldestEpoch, known.leaderEpoch());
       isWithinItsEpoch |=

@@ -50,14 +50,15 @@ class ReadHistoryTest {
   }
 
   @Test
-  void shouldGoByTimestampsAndContentWhereEpochsAreTheSameOrMissing() {
+  void shouldGoByTimestampsWhereEpochsAreTheSameOrMissing() {
     for (int epoch : List.of(-1, 3)) {
       ReadHistory history =
           historyOf(List.of(new RecordMark(0, epoch, 30, 1), new RecordMark(9, epoch, 20, 2)));
 
       assertThat(history.contradicts(new RecordMark(5, epoch, 30, 7))).isFalse();
       assertThat(history.contradicts(new RecordMark(5, epoch, 31, 7))).isTrue();
-      assertThat(history.contradicts(new RecordMark(9, epoch, 20, 7))).isTrue();
+      assertThat(history.contradicts(new RecordMark(9, epoch, 19, 2))).isTrue();
+      assertThat(history.contradicts(new RecordMark(9, epoch, 20, 7))).isFalse();
     }
   }
 

@@ -212,7 +212,7 @@ final class DatasourceSupervisor {
         };
     if (!context.forgetLeftoversIf(isIntact)) {
       LOG.warn(
-          "The topic {} has been deleted. Datasource {} keeps what it has read, and will read a new topic of that name from its start.",
+          "The topic {} has been deleted or replaced. Datasource {} keeps what it has read. It reads a new topic of that name from its start, or waits for a reset if that may be a copy.",
           known.spec().topic(),
           HengeException.quote(known.name()));
       append(new Change.CloseRequested(known.name(), known.generation(), List.of()));

@@ -84,7 +84,9 @@ final class TopicAdoption {
   /** Where the last counted records cannot be found, their time divides the old from the new. */
   Change since(long millis) {
     OptionalLong last = datasource.reading().lastRecordMillis();
-    if (overlap.ends().isEmpty() && hasOtherTimestamps && topics.since(topic, millis).equals(topics.earliest(topic))) {
+    if (overlap.ends().isEmpty()
+        && hasOtherTimestamps
+        && topics.since(topic, millis).equals(topics.earliest(topic))) {
       throw refusal(
           "has counted records under other timestamps, so that time would count them again. Give a time by its own timestamps, or");
     }

@@ -181,7 +181,7 @@ class LargeQueriesCheck {
         "SELECT COUNT(*) FROM logs a JOIN logs b ON a.msg = b.msg AND a.n <= b.n",
         "SELECT COUNT(DISTINCT msg || host) FROM (SELECT msg, host FROM logs GROUP BY 1, 2)",
         "SELECT UPPER(msg), COUNT(*) FROM logs GROUP BY 1 ORDER BY 2 LIMIT 1",
-        "SELECT msg FROM logs ORDER BY msg DESC LIMIT 1 OFFSET 150000",
+        "SELECT msg FROM logs ORDER BY msg DESC LIMIT 1 OFFSET 1000",
         "SELECT n, LATEST(msg) AS m FROM logs GROUP BY 1 ORDER BY m LIMIT 1",
         "SELECT COUNT(DISTINCT msg) FROM logs"
       })

@@ -24,6 +24,12 @@ final class Ticket implements Oversight, AutoCloseable {
   private static final int DEFAULT_TIMEOUT_MILLIS = 300_000;
   private static final String PUBLISHED_ONLY = "X-Henge-Published-Only";
 
+  /**
+   * One stall, such as a garbage collection, uses up only a part of the trial. A small query would
+   * otherwise be sent to wait behind all of the exports that caused the stall.
+   */
+  private static final int STALLS_PER_TRIAL = 5;
+
   private final QueryId id;
   private final Lanes lanes;
   private final int priority;
@@ -43,7 +49,8 @@ final class Ticket implements Oversight, AutoCloseable {
   private final Set<String> publishedOnly = new ConcurrentSkipListSet<>();
   private boolean hasHeaders;
   private @Nullable Lane lane;
-  private long trialEndNanos;
+  private long trialLeftNanos;
+  private long lastCheckNanos;
   private volatile boolean isCancelled;
   private volatile boolean isHeldBack;
 
@@ -122,7 +129,13 @@ final class Ticket implements Oversight, AutoCloseable {
 
   @Override
   public void giveWay(long nowNanos) {
-    if (isOwner() && nowNanos - trialEndNanos >= 0 && lanes.quick().equals(lane)) {
+    if (!isOwner() || !lanes.quick().equals(lane)) {
+      return;
+    }
+    trialLeftNanos -=
+        Math.min(nowNanos - lastCheckNanos, lanes.trial().toNanos() / STALLS_PER_TRIAL);
+    lastCheckNanos = nowNanos;
+    if (trialLeftNanos <= 0) {
       moveTo(lanes.slow());
     }
   }
@@ -174,7 +187,8 @@ final class Ticket implements Oversight, AutoCloseable {
     next.enter(priority, deadline());
     lane = next;
     isHeldBack = false;
-    trialEndNanos = System.nanoTime() + lanes.trial().toNanos();
+    trialLeftNanos = lanes.trial().toNanos();
+    lastCheckNanos = System.nanoTime();
   }
 
   @Override

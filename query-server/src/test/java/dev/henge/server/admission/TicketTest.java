@@ -1,0 +1,36 @@
+package dev.henge.server.admission;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.henge.json.Json;
+import dev.henge.json.JsonField;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class TicketTest {
+  private static final long STALL_NANOS = Duration.ofSeconds(2).toNanos();
+
+  @Test
+  void oneStallDoesNotMakeAQueryALongOneButRepeatedOnesDo() {
+    // The lane for long queries has no room, so a move there shows as its refusal.
+    Lanes lanes =
+        new Lanes(
+            new Lane("quick", 1, 0),
+            new Lane("long", 0, 0),
+            new Lane("idle", 1, 0),
+            Duration.ofMillis(100));
+    JsonField context = JsonField.root(Json.MAPPER.createObjectNode());
+    try (Ticket ticket = new Ticket(QueryId.of(QueryId.Kind.SQL, context), context, lanes)) {
+      ticket.admit();
+      long start = System.nanoTime();
+
+      ticket.giveWay(start + STALL_NANOS);
+
+      assertThatThrownBy(
+              () ->
+                  IntStream.rangeClosed(2, 5).forEach(i -> ticket.giveWay(start + i * STALL_NANOS)))
+          .hasMessageContaining("0 long");
+    }
+  }
+}

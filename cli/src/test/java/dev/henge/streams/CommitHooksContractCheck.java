@@ -61,8 +61,7 @@ class CommitHooksContractCheck {
   @BeforeEach
   void createTopic(Kafka broker, TestInfo test) throws Exception {
     kafka = broker;
-    application = new OneProcessorApplication(kafka, test.getTestMethod().orElseThrow().getName());
-    kafka.createTopic(application.name(), PARTITIONS);
+    application = OneProcessorApplication.create(kafka, test, PARTITIONS);
   }
 
   @Test

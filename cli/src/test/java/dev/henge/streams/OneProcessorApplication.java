@@ -17,6 +17,7 @@ import org.apache.kafka.streams.processor.api.ProcessorSupplier;
 import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
+import org.junit.jupiter.api.TestInfo;
 
 /**
  * An exactly-once Streams application with one processor and a logged store, on a real broker. Its
@@ -24,6 +25,14 @@ import org.apache.kafka.streams.state.Stores;
  */
 record OneProcessorApplication(Kafka kafka, String name) {
   static final String STORE = "log";
+
+  /** Creates a topic with the name of the test. */
+  static OneProcessorApplication create(Kafka kafka, TestInfo test, int partitions)
+      throws Exception {
+    String name = test.getTestMethod().orElseThrow().getName();
+    kafka.createTopic(name, partitions);
+    return new OneProcessorApplication(kafka, name);
+  }
 
   String changelog() {
     return name + "-" + STORE + "-changelog";

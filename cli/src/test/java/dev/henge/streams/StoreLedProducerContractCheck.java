@@ -47,8 +47,7 @@ class StoreLedProducerContractCheck {
   @BeforeEach
   void createTopic(Kafka broker, TestInfo test) throws Exception {
     kafka = broker;
-    application = new OneProcessorApplication(kafka, test.getTestMethod().orElseThrow().getName());
-    kafka.createTopic(application.name(), 1);
+    application = OneProcessorApplication.create(kafka, test, 1);
   }
 
   @Test

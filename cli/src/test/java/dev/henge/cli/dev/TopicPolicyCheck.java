@@ -80,6 +80,7 @@ class TopicPolicyCheck {
               () ->
                   assertThat(refused.describe().get("problems").toString())
                       .contains("needs [cleanup.policy=compact]", "no quota"));
+      assertThat(refused.describe().get("state").asText()).isEqualTo("FAILED");
     }
   }
 

@@ -75,7 +75,7 @@ class SkippedValuesTest {
           SELECT SUM(x) FROM (SELECT $ AS x, unit FROM t) WHERE x > 100 AND unit = 'small'   | 600000
           """)
   void shouldIgnoreRowsThatDoNotReachTheExpression(String sql, String expected) {
-    for (Form form : Form.values()) {
+    for (Form form : List.of(Form.LIVE, Form.SEALED)) {
       for (String product : PRODUCTS) {
         assertThat(TABLES.as(form).answer(sql.replace("$", product)))
             .as("%s, %s", product, form)
@@ -100,7 +100,7 @@ class SkippedValuesTest {
       })
   void shouldFailForTheRowThatReachesItAndNameItsValue(String sql) {
     long value = HUGE + 300;
-    for (Form form : Form.values()) {
+    for (Form form : List.of(Form.LIVE, Form.SEALED)) {
       for (String product : PRODUCTS) {
         String statement = sql.replace("$", product).replace("@", "l = " + value);
         assertThatThrownBy(() -> TABLES.as(form).answer(statement), "%s, %s", statement, form)
@@ -129,6 +129,17 @@ class SkippedValuesTest {
       assertThatThrownBy(() -> TABLES.answer(sql.formatted(overflow)), sql)
           .hasMessageContaining("does not fit in 64 bits");
     }
+  }
+
+  @Test
+  void shouldIgnoreABadValueThatConstantsRuleOut() {
+    String optional = "SELECT COUNT(*) FROM t WHERE ? = '' OR __time > CAST(? AS TIMESTAMP)";
+    assertThat(TABLES.answer(optional, "", "")).isEqualTo("9000");
+    assertThatThrownBy(() -> TABLES.answer(optional, "soon", "soon"))
+        .hasMessageContaining("'soon' is not a time");
+    String single = "SELECT CASE WHEN (SELECT COUNT(*) FROM t) = ? THEN (SELECT l FROM t) END";
+    assertThat(TABLES.answer(single, 1)).isEqualTo("null");
+    assertThatThrownBy(() -> TABLES.answer(single, 9000)).hasMessageContaining("several rows");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.henge.server.sql.run;
 
+import dev.henge.error.ErrorCode;
+import dev.henge.error.HengeException;
 import dev.henge.server.sql.function.AggregateFunctions;
 import dev.henge.server.sql.function.Casts;
 import dev.henge.server.sql.function.Comparisons;
@@ -26,11 +28,14 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Folds a plan's steps into drafts, with one request's values in place of the parameters. */
 final class Drafter {
+  private static final Set<String> CONDITIONALS = Set.of("CASE", "AND", "OR");
+
   private final Execution execution;
   private final List<Constant> values;
   private final Map<Integer, Draft> sharedById = new HashMap<>();
@@ -250,9 +255,9 @@ final class Drafter {
       return inputs.get(input.index());
     }
     if (term instanceof Call call) {
-      return ScalarFunctions.translate(
-          new Invocation(
-              call.name(), bindAll(call.operands(), inputs), call.type(), execution.environment()));
+      return CONDITIONALS.contains(call.name())
+          ? bindConditional(call, inputs)
+          : invoke(call, bindAll(call.operands(), inputs));
     }
     if (term instanceof Subquery subquery) {
       return subquery(subquery, bindAll(subquery.operands(), inputs));
@@ -262,6 +267,43 @@ final class Drafter {
     return constant.type().isTime()
         ? new Constant(instants(constant.value()), constant.type())
         : constant;
+  }
+
+  private Term invoke(Call call, List<Term> operands) {
+    return ScalarFunctions.translate(
+        new Invocation(call.name(), operands, call.type(), execution.environment()));
+  }
+
+  /**
+   * An operand that constants rule out cannot fail the statement, as the cast would for an empty
+   * parameter in {@code ? = '' OR __time > CAST(? AS TIMESTAMP)}.
+   */
+  private Term bindConditional(Call call, List<Term> inputs) {
+    Map<String, HengeException> failures = new HashMap<>();
+    List<Term> operands = new ArrayList<>();
+    for (Term operand : call.operands()) {
+      try {
+        operands.add(bind(operand, inputs));
+      } catch (HengeException e) {
+        if (e.code() != ErrorCode.INVALID_INPUT && e.code() != ErrorCode.NUMERIC_OVERFLOW) {
+          throw e;
+        }
+        String name = "failed operand " + operands.size();
+        failures.put(name, e);
+        operands.add(new Column(name, operand.type()));
+      }
+    }
+    Term bound = invoke(call, operands);
+    if (!failures.isEmpty()) {
+      Terms.visit(
+          bound,
+          part -> {
+            if (part instanceof Column column && failures.containsKey(column.name())) {
+              throw failures.get(column.name());
+            }
+          });
+    }
+    return bound;
   }
 
   /** A statement writes its times as the request's zone shows them. */

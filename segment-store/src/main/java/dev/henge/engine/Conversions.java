@@ -21,7 +21,6 @@ import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.OptionalLong;
-import java.util.function.Function;
 import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -93,21 +92,19 @@ final class Conversions {
     }
   }
 
-  /** Spells numbers out, which takes a pass over the whole column. */
+  /**
+   * Spells numbers out, which takes a pass over the whole column. A row whose number cannot be
+   * computed fails only when its text is read.
+   */
   static StringColumn toStrings(Column plain, int rowCount) {
     if (plain instanceof StringColumn strings) {
       return strings;
     }
-    return spell((NumericColumn) plain, rowCount, Object::toString);
-  }
-
-  /** A row whose number cannot be computed fails only when its text is read. */
-  static StringColumn spell(
-      NumericColumn numbers, int rowCount, Function<Number, String> spelling) {
+    NumericColumn numbers = (NumericColumn) plain;
     DictionaryBuilder dictionary = new DictionaryBuilder();
     Long2IntOpenHashMap known = new Long2IntOpenHashMap();
     LongToIntFunction intern =
-        cell -> dictionary.intern(Utf8.of(spelling.apply(numbers.type().box(cell))));
+        cell -> dictionary.intern(Utf8.of(numbers.type().box(cell).toString()));
     long[] ids = new long[rowCount];
     boolean mayFail = false;
     for (int row = 0; row < rowCount; row++) {

@@ -4,13 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.henge.server.sql.StoredTables.Form;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Text, longs, floats and doubles compare by value, wherever a statement compares them. */
 class ComparisonsTest {
+  @AutoClose
   private static final StoredTables TABLES =
       new StoredTables()
           .add(
@@ -22,11 +23,6 @@ class ComparisonsTest {
                   "'id': 4, 's': 'n/a', 'l': 4, 'f': 9.9, 'd': -0.0",
                   "'id': 5, 's': '9007199254740993', 'l': 9007199254740993, 'd': 9007199254740992",
                   "'id': 6"));
-
-  @AfterAll
-  static void close() {
-    TABLES.close();
-  }
 
   @ParameterizedTest
   @CsvSource(

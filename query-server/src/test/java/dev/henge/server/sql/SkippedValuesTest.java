@@ -7,7 +7,7 @@ import dev.henge.error.HengeException;
 import dev.henge.server.sql.StoredTables.Form;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,6 +27,7 @@ class SkippedValuesTest {
           "CAST(CAST(CAST(s AS BIGINT) * 100 AS VARCHAR) AS BIGINT)");
 
   /** Of 9,000 rows, 6,000 are small and hold 1 or 2. One in six has no unit. */
+  @AutoClose
   private static final StoredTables TABLES =
       new StoredTables()
           .add(
@@ -38,11 +39,6 @@ class SkippedValuesTest {
     String unit =
         row % 3 != 0 ? "'small', 'small': 1" : row % 2 == 0 ? "'huge', 'small': 0" : "null";
     return "'s': '%d', 'l': %d, 'unit': %s".formatted(value, value, unit);
-  }
-
-  @AfterAll
-  static void close() {
-    TABLES.close();
   }
 
   @ParameterizedTest

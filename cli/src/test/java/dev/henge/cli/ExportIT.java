@@ -186,6 +186,18 @@ class ExportIT {
     assertThat(datasource.sql("SELECT n FROM twofold")).hasToString("[[20]]");
   }
 
+  @Test
+  void exportWithoutAHeaderIsNotReadByTheSpecsColumns() throws Exception {
+    String spec =
+        """
+        {"dataSchema": {"timestampSpec": {}, "dimensionsSpec": {"dimensions": ["b", "a"]}},
+         "ioConfig": {"inputFormat": {"type": "csv", "columns": ["timestamp", "a", "b"]}}}""";
+    create("nameless", spec, List.of("2026-01-15,x,y"));
+    List<String> rows = reply("nameless", "csv", false).lines().skip(1).toList();
+
+    assertThat(loader.load("nameless", rows, REPLACE).failure()).contains("no column names");
+  }
+
   private Datasource create(String name, String spec, List<String> lines) throws IOException {
     loader.load(name, lines, "--spec=" + loader.write("spec.json", List.of(spec))).success();
     return new Datasource(server, name);

@@ -41,6 +41,17 @@ public final class DelimitedFile implements RecordFile {
     return layout.dialect().delimiter();
   }
 
+  public boolean hasHeader() {
+    return !layout.header().isEmpty();
+  }
+
+  /** The first cell of its data, or empty. */
+  public String firstCell() throws IOException {
+    StringBuilder cell = new StringBuilder();
+    read(rows -> cell.append(rows.stripped(0)), 1);
+    return cell.toString();
+  }
+
   /** Whether {@code ""} is all that the file's writer had for a missing value. */
   public boolean quotesAll() {
     return layout.quotesAll();
@@ -59,7 +70,7 @@ public final class DelimitedFile implements RecordFile {
           case "\t" -> "TSV";
           default -> "CSV with '%s' between cells".formatted(delimiter());
         };
-    return layout.header().isEmpty() || layout.rowsAbove() == 1
+    return !hasHeader() || layout.rowsAbove() == 1
         ? kind
         : "%s, with the column names in row %d".formatted(kind, layout.rowsAbove());
   }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
 import dev.henge.aggregator.Aggregator;
 import dev.henge.aggregator.Fold;
+import dev.henge.cli.file.DelimitedFile;
 import dev.henge.cli.file.ExportFile;
 import dev.henge.cli.file.InputFile;
 import dev.henge.column.Table;
@@ -13,8 +14,10 @@ import dev.henge.spec.Dimension;
 import dev.henge.spec.FieldPath;
 import dev.henge.spec.FlattenSpec;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -59,8 +62,10 @@ final class ExportDetector {
   /** Returns null for events. Fails if the file could be both, and the two give different rows. */
   @Nullable Export find(InputFile file, LoadOptions options) throws IOException {
     LoadOptions.Kind stated = options.statedKind();
-    boolean namesOtherTime = options.timeColumn != null && !options.timeColumn.equals(Table.TIME);
-    if (stated == LoadOptions.Kind.EVENTS || (stated == null && namesOtherTime)) {
+    boolean describesEvents =
+        options.decimal != null
+            || (options.timeColumn != null && !options.timeColumn.equals(Table.TIME));
+    if (stated == LoadOptions.Kind.EVENTS || (stated == null && describesEvents)) {
       return null;
     }
     ExportFile found = ExportFile.of(file);
@@ -74,6 +79,33 @@ final class ExportDetector {
     return verdict == Verdict.EVENTS
         ? null
         : new Export(found, spec, isInferred, verdict == Verdict.EXPORT);
+  }
+
+  /**
+   * The HTTP API's CSV has no header unless asked, and a spec's {@code columns} would then name its
+   * cells. Fails if a table without a header may be such an export, and would be misread.
+   */
+  void requireEvents(InputFile file, DelimitedFile table, StoredRows stored) throws IOException {
+    if (!SQL_TIME.matcher(table.firstCell()).matches()) {
+      return;
+    }
+    List<String> sources = new ArrayList<>(List.of(schema.timestamp().column()));
+    stored.types().keySet().forEach(column -> sources.add(sourceOf(column)));
+    if (sources.size() == table.names().size()
+        && !(sources.equals(table.names()) && schema.transforms().transforms().isEmpty())) {
+      throw file.invalid(
+          "it has no column names, and may be an export as well as the spec's events. For events, add --as events. For an export, ask for it with \"header\": true.");
+    }
+  }
+
+  /** The field whose value a column takes. */
+  private String sourceOf(String column) {
+    return schema.metrics().stream()
+        .filter(metric -> metric.name().equals(column))
+        .flatMap(Aggregator::inputs)
+        .flatMap(input -> input.columns().stream())
+        .findFirst()
+        .orElse(column);
   }
 
   private Verdict judge(InputFile file, JsonNode firstRow) {
@@ -144,6 +176,7 @@ final class ExportDetector {
     return !schema.transforms().transforms().isEmpty()
         || !schema.transforms().filter().equals(Filter.TRUE)
         || !flatten.fields().isEmpty()
+        || spec.inputFormat().has("listDelimiter")
         || !schema.metrics().stream().allMatch(ExportDetector::keepsValue);
   }
 

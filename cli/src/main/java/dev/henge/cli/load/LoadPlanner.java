@@ -124,6 +124,13 @@ final class LoadPlanner {
     if (export != null) {
       return new ExportPlanner(export, stored, options, progress).plan();
     }
+    if (spec != null
+        && options.replace != null
+        && options.statedKind() == null
+        && records instanceof DelimitedFile table
+        && !table.hasHeader()) {
+      new ExportDetector(spec, false).requireEvents(file, table, stored);
+    }
     try {
       return spec != null ? fit(spec) : infer();
     } catch (TimeColumn.UnclearException e) {

@@ -104,10 +104,13 @@ public final class SuccessorTopic implements AutoCloseable {
     Set<Integer> behind = new TreeSet<>();
     for (StreamState stream : predecessor) {
       RecordMark last = stream.lastRecord();
+      int partition = stream.id().partition();
       if (last == null) {
+        if (stream.furthest(stream.watermark()) > 0 && firstRecord(partition) != null) {
+          return Overlap.NONE; // read from its start, the partition could be counted twice
+        }
         continue;
       }
-      int partition = stream.id().partition();
       OffsetRange extent = extent(partition);
       long since = topics.since(topic, last.timestampMillis()).get(partition).offset();
       RecordMark copy = find(partition, last, since, hasOtherTimestamps);

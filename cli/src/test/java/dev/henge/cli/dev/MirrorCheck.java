@@ -3,6 +3,7 @@ package dev.henge.cli.dev;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.henge.cli.harness.Datasource;
 import dev.henge.cli.harness.DevServer;
 import dev.henge.cli.harness.HengeCommand;
@@ -157,6 +158,9 @@ class MirrorCheck {
     kafka.createTopic("fresh", 1);
     write(kafka, "fresh", 1, PUBLISHED + 1, 90, number -> System.currentTimeMillis());
     Datasource datasource = awaitWaiting("fresh", IN_FOURS);
+    ObjectNode fromLatest = datasource.spec("fresh", 1_000);
+    fromLatest.withObject("/spec/ioConfig").put("useEarliestOffset", false);
+    datasource.post(fromLatest);
 
     datasource.supervise("reset", "").success();
 

@@ -23,7 +23,9 @@ record ResetTargets(InputTopics topics) {
     SupervisorSpec spec = datasource.spec();
     InputTopics.InputTopic topic = topics.describe(spec.topic());
     if (topic != null && TopicAdoption.isDue(datasource, topic)) {
-      return new TopicAdoption(topics, datasource, topic).at(topics.starts(spec));
+      // Starting at the end would drop the records that came while the datasource waited.
+      return new TopicAdoption(topics, datasource, topic)
+          .at(spec.startMillis().isPresent() ? topics.starts(spec) : topics.earliest(topic));
     }
     boolean goesForward = !spec.startsAtEarliest() || spec.startMillis().isPresent();
     return move(

@@ -85,13 +85,15 @@ class HandoffIT {
       changeSink(server, "pause", "PAUSED");
       try {
         datasource.post(datasource.spec("paused", 500));
-        datasource.awaitRead(8_000);
+        Patience.await("the limit of unpublished seals")
+            .until(() -> datasource.describe().get("problems").toString().contains("8 seals"));
         AtomicLong read = new AtomicLong();
         Patience.await("reading to stop")
             .during(Duration.ofSeconds(1))
             .until(() -> datasource.status().ledger().read(), now -> read.getAndSet(now) == now);
 
         assertThat(datasource.segments()).isEmpty();
+        assertThat(datasource.status().liveRows()).isEqualTo(8 * 500);
         Totals held = datasource.totals().get(0);
         assertThat(held).isEqualTo(Totals.ofRange(1, held.max()));
         assertThat(held.count()).isLessThan(80_000);

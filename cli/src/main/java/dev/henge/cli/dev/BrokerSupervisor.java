@@ -10,7 +10,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.utils.internals.Exit;
-import org.apache.kafka.storage.internals.checkpoint.CleanShutdownFileHandler;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +21,7 @@ import org.slf4j.LoggerFactory;
 final class BrokerSupervisor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BrokerSupervisor.class);
   private static final long CHECK_MILLIS = 100;
+  private static final String CLEAN_SHUTDOWN_MARKER = ".kafka_cleanshutdown";
 
   /** Well below the point at which Henge stops writing, and enough for a clean stop. */
   private static final long FEWEST_FREE_BYTES = DiskSpace.RESERVE_BYTES / 4;
@@ -70,7 +70,7 @@ final class BrokerSupervisor implements AutoCloseable {
         stop();
       } else if (running == null && !clock.isShutdown() && DiskSpace.shortage(folder).isEmpty()) {
         // A write may have been cut short, so the broker has to check its logs as after a crash.
-        Files.deleteIfExists(folder.resolve(CleanShutdownFileHandler.CLEAN_SHUTDOWN_FILE_NAME));
+        Files.deleteIfExists(folder.resolve(CLEAN_SHUTDOWN_MARKER));
         hasFailed = false;
         running = start();
         LOG.warn("Kafka's broker runs again, since the disk that holds {} has room.", folder);

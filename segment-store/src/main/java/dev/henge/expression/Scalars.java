@@ -21,6 +21,9 @@ public final class Scalars {
 
   public static @Nullable String toText(@Nullable Object value) {
     Object single = single(value);
+    if (single instanceof Double || single instanceof Float) {
+      return Numerals.withoutExponent(single.toString());
+    }
     return single == null ? null : single.toString();
   }
 

@@ -69,8 +69,14 @@ class ComparisonsTest {
           l = 9007199254740992e0                           | ""
           CAST(l AS DOUBLE) = 9007199254740992e0           | 5
           CAST(s AS BIGINT) = 7                            | 1
+          CAST(d * 2e6 AS VARCHAR) = '16000000.0'          | 2
+          CONCAT('n', d / 8e5) = 'n0.00001'                | 2
           d IN (0, 8)                                      | 2; 4
           f <= 0.3                                         | 1
+          COALESCE(f, 0) = 7.7                             | 3
+          NVL(f, 0.3) <= 0.3                               | 1; 5; 6
+          GREATEST(f, 1) = 7.7                             | 3
+          LEAST(s, 10) = 7.25                              | 1
           f = 7.7                                          | 3
           f IN (0.3, 7.7)                                  | 1; 3
           f BETWEEN 0.3 AND 7.7                            | 1; 3

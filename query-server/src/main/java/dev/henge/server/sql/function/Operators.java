@@ -8,9 +8,14 @@ import dev.henge.server.sql.plan.Term.Constant;
 import dev.henge.server.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Logic, arithmetic and conditionals. */
 final class Operators {
+  /** A float, and the types of literals. */
+  private static final Set<SqlType> CHOSEN_AS_FLOAT =
+      Set.of(SqlType.FLOAT, SqlType.INTEGER, SqlType.DECIMAL, SqlType.NULL);
+
   private Operators() {}
 
   static void define(ScalarFunctions functions) {
@@ -35,10 +40,23 @@ final class Operators {
     functions.standard("/", call -> arithmetic(call, "/"));
     functions.standard("%", call -> arithmetic(call, "%"));
     functions.standard("MOD", call -> arithmetic(call, "%"));
-    functions.add("COALESCE", "a*", SqlType::common, Operators::coalesce);
-    functions.add("NVL", "aa", SqlType::common, Operators::coalesce);
-    functions.add("GREATEST", "*", SqlType::common, call -> ofResultType(call, "greatest"));
-    functions.add("LEAST", "*", SqlType::common, call -> ofResultType(call, "least"));
+    functions.add("COALESCE", "a*", Operators::choiceType, Operators::coalesce);
+    functions.add("NVL", "aa", Operators::choiceType, Operators::coalesce);
+    functions.add("GREATEST", "*", Operators::extremeType, call -> ofResultType(call, "greatest"));
+    functions.add("LEAST", "*", Operators::extremeType, call -> ofResultType(call, "least"));
+  }
+
+  /** A float beside literals stays a float. As a double, 10.1 would be 10.100000381469727. */
+  private static SqlType choiceType(List<SqlType> operands) {
+    return operands.contains(SqlType.FLOAT) && CHOSEN_AS_FLOAT.containsAll(operands)
+        ? SqlType.FLOAT
+        : SqlType.common(operands);
+  }
+
+  /** Text beside a number is compared as a number, as it is in a condition. */
+  private static SqlType extremeType(List<SqlType> operands) {
+    SqlType type = choiceType(operands);
+    return type.isText() && operands.stream().anyMatch(SqlType::isNumber) ? SqlType.DOUBLE : type;
   }
 
   private static Term isTrue(Invocation call, Term condition) {

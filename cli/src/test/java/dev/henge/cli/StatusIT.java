@@ -60,6 +60,7 @@ class StatusIT {
       assertThat(status.at("/lag/records").asLong()).isEqualTo(31);
       assertThat(status.at("/lag/seconds").asDouble()).isGreaterThanOrEqualTo(60);
       assertThat(status.at("/problems/0").asText()).contains("open transaction at offset 1");
+      assertThat(status.path("healthy").asBoolean()).isTrue();
       assertThat(flush).isNotDone();
       other.abortTransaction();
       flush.get(Patience.LIMIT.toSeconds(), SECONDS).success();

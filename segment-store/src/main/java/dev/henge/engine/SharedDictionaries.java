@@ -133,9 +133,11 @@ final class SharedDictionaries {
 
     /**
      * Translates the dictionaries of one query. Returns null if they do not fit, or if they are
-     * large and the query's {@code expectedRows} leave much of them out.
+     * large and the query's {@code expectedRows} leave much of them out. One query translates at a
+     * time, so that it alone is to blame if an empty column fills.
      */
-    @Nullable List<int[]> translateAll(List<Dictionary> owns, LongSupplier expectedRows) {
+    synchronized @Nullable List<int[]> translateAll(
+        List<Dictionary> owns, LongSupplier expectedRows) {
       long entries = 0;
       for (Dictionary own : owns) {
         entries += own.size();

@@ -28,21 +28,31 @@ public final class Json {
   private Json() {}
 
   private static ObjectMapper mapper(int maxNesting) {
-    return JsonMapper.builder(
-            JsonFactory.builder()
-                .streamReadConstraints(
-                    StreamReadConstraints.builder().maxNestingDepth(maxNesting).build())
-                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
-                .build())
+    return mapper(
+        JsonFactory.builder()
+            .streamReadConstraints(
+                StreamReadConstraints.builder().maxNestingDepth(maxNesting).build())
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+            .build());
+  }
+
+  /** A mapper like {@link #MAPPER}, over a factory with other limits. */
+  public static ObjectMapper mapper(JsonFactory factory) {
+    return JsonMapper.builder(factory)
         .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
         .build();
   }
 
   /** Parses a document that a user sent. */
   public static JsonNode parse(byte[] document) {
+    return parse(MAPPER, document);
+  }
+
+  /** The same, with a mapper that has further limits. */
+  public static JsonNode parse(ObjectMapper mapper, byte[] document) {
     try {
-      return MAPPER.readTree(document);
+      return mapper.readTree(document);
     } catch (IOException e) {
       throw new HengeException(
           ErrorCode.MALFORMED_JSON, "The body is not valid JSON: " + explain(e), e);

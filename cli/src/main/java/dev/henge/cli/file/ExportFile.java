@@ -1,6 +1,7 @@
 package dev.henge.cli.file;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -162,7 +163,7 @@ public record ExportFile(
             && row.valueStream().allMatch(value -> value.isNull() || value.isObject()));
   }
 
-  /** One value is never written as a list. */
+  /** One value is never written as a list, and a list never with spaces between its values. */
   private static JsonNode listOrSame(JsonNode value) {
     String text = value.asText();
     if (!text.startsWith("[\"") && !text.startsWith("[null,")) {
@@ -170,7 +171,12 @@ public record ExportFile(
     }
     try {
       JsonNode list = Json.MAPPER.readTree(text);
-      return list.size() > 1 && list.valueStream().allMatch(one -> one.isTextual() || one.isNull())
+      // Jackson escapes an emoji in bytes, as Henge writes them, and not in text, as Druid does.
+      boolean isCompact =
+          text.equals(list.toString()) || text.equals(new String(Json.toBytes(list), UTF_8));
+      return isCompact
+              && list.size() > 1
+              && list.valueStream().allMatch(one -> one.isTextual() || one.isNull())
           ? list
           : value;
     } catch (JsonProcessingException e) {

@@ -66,7 +66,8 @@ public final class ReplyBuffers {
    * For after any route: moves a large result that the route has set off the heap, and sends it.
    */
   public void sendResult(Context request) throws IOException {
-    if (resultBytes(request) > SMALL_BYTES) {
+    // Javalin answers 304 for a result with an ETag, which only the console's files have.
+    if (resultBytes(request) > SMALL_BYTES && !request.res().containsHeader("ETag")) {
       send(
           request,
           out -> {

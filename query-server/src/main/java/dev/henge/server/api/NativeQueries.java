@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.henge.engine.DataSources;
 import dev.henge.engine.QueryBudget;
 import dev.henge.engine.QueryEngine;
-import dev.henge.json.Json;
 import dev.henge.json.JsonField;
 import dev.henge.lookup.Lookups;
 import dev.henge.query.Query;
@@ -13,6 +12,7 @@ import dev.henge.server.admission.Admission;
 import dev.henge.server.admission.QueryId;
 import dev.henge.server.admission.ReplyBuffer;
 import dev.henge.server.admission.ReplyBuffers;
+import dev.henge.server.admission.RequestJson;
 import dev.henge.time.Deadline;
 import io.javalin.http.Context;
 import java.util.function.Function;
@@ -27,7 +27,7 @@ public record NativeQueries(
 
   public void answer(Context request) {
     try (ReplyBuffer reply = replies.open()) {
-      append(request, Json.parse(request.bodyAsBytes()), reply);
+      append(request, RequestJson.parse(request.bodyAsBytes()), reply);
       reply.sendTo(request.contentType(Feature.JSON));
     }
   }

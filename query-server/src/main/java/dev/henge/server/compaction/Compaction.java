@@ -10,6 +10,7 @@ import dev.henge.catalog.Datasource;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
 import dev.henge.json.Json;
+import dev.henge.server.admission.RequestJson;
 import dev.henge.server.api.Chore;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.Services;
@@ -102,7 +103,7 @@ public final class Compaction implements Feature {
           ErrorCode.LIMIT_EXCEEDED,
           "A compaction setting may have at most %,d bytes.".formatted(MAX_POLICY_BYTES));
     }
-    JsonNode document = Json.parse(body);
+    JsonNode document = RequestJson.parse(body);
     CompactionPolicy.parse(document, datasource);
     return store(datasource, (ObjectNode) document);
   }

@@ -3,9 +3,9 @@ package dev.henge.server.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.henge.error.HengeException;
-import dev.henge.json.Json;
 import dev.henge.json.JsonField;
 import dev.henge.server.admission.ReplyBuffer;
+import dev.henge.server.admission.RequestJson;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.NativeQueries;
 import dev.henge.server.security.Access;
@@ -29,7 +29,7 @@ public record QueryBatches(NativeQueries queries) implements Feature {
   }
 
   private void answer(Context request) {
-    JsonField body = JsonField.root(Json.parse(request.bodyAsBytes()));
+    JsonField body = JsonField.root(RequestJson.parse(request.bodyAsBytes()));
     if (!body.node().isArray() || body.node().size() > MAX_QUERIES) {
       throw body.expected("a list of at most %d native queries".formatted(MAX_QUERIES));
     }

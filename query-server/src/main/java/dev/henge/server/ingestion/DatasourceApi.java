@@ -8,6 +8,7 @@ import dev.henge.catalog.PublishedSegment;
 import dev.henge.catalog.Timeline;
 import dev.henge.json.Json;
 import dev.henge.json.JsonField;
+import dev.henge.server.admission.RequestJson;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.Services;
 import dev.henge.server.compaction.Compaction;
@@ -127,7 +128,7 @@ public record DatasourceApi(
     SupervisorSpec spec =
         body.length == 0 && !known.specs().isEmpty()
             ? SupervisorSpec.parseSubmitted(SupervisorReplies.spec(known))
-            : SupervisorSpec.parseSubmitted(Json.parse(body));
+            : SupervisorSpec.parseSubmitted(RequestJson.parse(body));
     SupervisorApi.requireNoConflict(
         services.catalog().latest().datasources().minus(known.name()).values(), spec);
     boolean mayLose = JsonField.named("force", request.queryParam("force")).booleanOr(false);

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * A datasource as its status endpoint shows it.
  *
  * @param healthy whether nothing keeps it from reading, or from answering, now
- * @param problems those faults, and then the signs that its spec does not fit its events
+ * @param problems those faults, and then a producer's open transactions and the signs that its spec
+ *     does not fit its events
  * @param losses the latest offsets that were deleted unread, partitions that were cut back, and
  *     topics that were deleted
  * @param ledger of records, over every topic that it has read

@@ -30,7 +30,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -49,23 +48,25 @@ record StatusReader(Services services) {
       progress = askOnce(services.catalog().current().require(name), problems);
     }
     Map<Integer, Backlog> backlogs = Map.of();
+    // A producer such as Flink keeps each transaction open until its next checkpoint.
+    List<String> warnings = new ArrayList<>();
     try {
       InputTopics.InputTopic topic = progress.topic(services, problems::add);
       if (topic != null) {
         backlogs = progress.backlogs(services, topic);
-        problems.addAll(new OpenTransactions(services.topics(), topic).problems(backlogs));
+        warnings.addAll(new OpenTransactions(services.topics(), topic).problems(backlogs));
       }
     } catch (HengeException e) {
       problems.add("The lag is unknown. " + e.getMessage());
     }
-    return assemble(
-        progress, backlogs, problems, EmptyColumns.problem(progress, services.data().segments()));
+    EmptyColumns.problem(progress, services.data().segments()).ifPresent(warnings::add);
+    return assemble(progress, backlogs, problems, warnings);
   }
 
   /** The same without waiting for anybody, and so without the lag or a look at any segment. */
   Status glance(Datasource datasource) {
     List<String> problems = fullDisks();
-    return assemble(askOnce(datasource, problems), Map.of(), problems, Optional.empty());
+    return assemble(askOnce(datasource, problems), Map.of(), problems, List.of());
   }
 
   boolean isHealthy(Datasource datasource) {
@@ -116,7 +117,7 @@ record StatusReader(Services services) {
       Progress progress,
       Map<Integer, Backlog> backlogs,
       List<String> problems,
-      Optional<String> emptyColumns) {
+      List<String> warnings) {
     Datasource datasource = progress.datasource();
     Collection<StreamState> streams = datasource.streams().values();
     Collection<StreamState> former = datasource.reading().former();
@@ -145,7 +146,7 @@ record StatusReader(Services services) {
         datasource.specs().size(),
         progress.hasFailed() ? Status.State.FAILED : state(datasource.reading()),
         faults.isEmpty(),
-        Stream.of(faults.stream(), RejectRate.problem(progress).stream(), emptyColumns.stream())
+        Stream.of(faults.stream(), RejectRate.problem(progress).stream(), warnings.stream())
             .flatMap(Function.identity())
             .toList(),
         losses(datasource.reading(), partitions),

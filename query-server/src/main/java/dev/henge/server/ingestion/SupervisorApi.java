@@ -9,8 +9,8 @@ import dev.henge.catalog.Supervisors;
 import dev.henge.coordination.CatalogClient;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
-import dev.henge.json.Json;
 import dev.henge.json.JsonField;
+import dev.henge.server.admission.RequestJson;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.Services;
 import dev.henge.spec.SupervisorSpec;
@@ -62,7 +62,7 @@ public final class SupervisorApi implements Feature {
   }
 
   private Object post(Context request) {
-    SupervisorSpec spec = SupervisorSpec.parseSubmitted(Json.parse(request.bodyAsBytes()));
+    SupervisorSpec spec = SupervisorSpec.parseSubmitted(RequestJson.parse(request.bodyAsBytes()));
     requireNoConflict(catalog.latest().datasources().values(), spec);
     lifecycle.post(spec);
     return SupervisorReplies.accepted(spec);
@@ -145,7 +145,7 @@ public final class SupervisorApi implements Feature {
   }
 
   private Object resetOffsets(Context request) {
-    JsonField body = JsonField.root(Json.parse(request.bodyAsBytes()));
+    JsonField body = JsonField.root(RequestJson.parse(request.bodyAsBytes()));
     return move(request, datasource -> resets.ofRequest(datasource, body));
   }
 

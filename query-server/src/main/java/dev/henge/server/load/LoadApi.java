@@ -3,8 +3,8 @@ package dev.henge.server.load;
 import dev.henge.catalog.Edit;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
-import dev.henge.json.Json;
 import dev.henge.json.JsonField;
+import dev.henge.server.admission.RequestJson;
 import dev.henge.server.api.Editor;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.Services;
@@ -45,7 +45,7 @@ public record LoadApi(Services services) implements Feature {
   }
 
   private Object begin(Context request) {
-    JsonField body = JsonField.root(Json.parse(request.bodyAsBytes())).require();
+    JsonField body = JsonField.root(RequestJson.parse(request.bodyAsBytes())).require();
     String name = DataSchema.datasourceName(body.get("datasource"));
     JsonField replaced = body.finish(body.get("replace"));
     return reply(
@@ -78,7 +78,7 @@ public record LoadApi(Services services) implements Feature {
 
   private Object commit(Context request) {
     Editor editor = editor(request);
-    JsonField body = JsonField.root(Json.parse(request.bodyAsBytes())).require();
+    JsonField body = JsonField.root(RequestJson.parse(request.bodyAsBytes())).require();
     DataSchema schema = DataSchema.parse(body.get("dataSchema"));
     long events = body.get("events").wholeNumber(0, Long.MAX_VALUE / 2);
     JsonField spec = body.get("spec");

@@ -8,8 +8,8 @@ import dev.henge.error.HengeException;
 import dev.henge.event.InputRecord;
 import dev.henge.event.RejectedEventException;
 import dev.henge.inference.InferredSchema;
-import dev.henge.json.Json;
 import dev.henge.json.JsonField;
+import dev.henge.server.admission.RequestJson;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.Services;
 import dev.henge.spec.DataSchema;
@@ -75,11 +75,11 @@ public final class PreviewApi implements Feature {
 
   private Object preview(Context request) {
     int count = JsonField.named("rows", request.queryParam("rows")).integerOr(20, 1, MAX_RECORDS);
-    return run(Json.parse(request.bodyAsBytes()), count).toJson();
+    return run(RequestJson.parse(request.bodyAsBytes()), count).toJson();
   }
 
   private Object sample(Context request) {
-    JsonNode body = Json.parse(request.bodyAsBytes());
+    JsonNode body = RequestJson.parse(request.bodyAsBytes());
     int count =
         JsonField.root(body).get("samplerConfig").get("numRows").integerOr(200, 1, 5 * MAX_RECORDS);
     Preview preview = run(body, Math.min(count, MAX_RECORDS));

@@ -8,8 +8,8 @@ import dev.henge.catalog.CatalogRecord;
 import dev.henge.catalog.Datasource;
 import dev.henge.error.ErrorCode;
 import dev.henge.error.HengeException;
-import dev.henge.json.Json;
 import dev.henge.json.JsonField;
+import dev.henge.server.admission.RequestJson;
 import dev.henge.server.api.Feature;
 import dev.henge.server.api.Services;
 import dev.henge.server.data.DataGatherer;
@@ -88,7 +88,7 @@ record RulesApi(Services services) {
     String name =
         DataSchema.datasourceName(JsonField.named("dataSource", request.pathParam("name")));
     boolean isDryRun = isDryRun(request);
-    Rules rules = Rules.parse(JsonField.root(Json.parse(request.bodyAsBytes())));
+    Rules rules = Rules.parse(JsonField.root(RequestJson.parse(request.bodyAsBytes())));
     long now = System.currentTimeMillis();
     Catalog before = services.catalog().latest();
     CatalogRecord record =

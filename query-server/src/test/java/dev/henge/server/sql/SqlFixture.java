@@ -19,6 +19,7 @@ import dev.henge.rollup.RollupTable;
 import dev.henge.server.ErrorReplies;
 import dev.henge.server.admission.Admission;
 import dev.henge.server.admission.ReplyBuffers;
+import dev.henge.server.api.HttpDefaults;
 import dev.henge.server.security.Accounts;
 import dev.henge.server.security.Guard;
 import dev.henge.server.sql.http.SqlApi;
@@ -134,6 +135,7 @@ public final class SqlFixture implements AutoCloseable {
       http =
           Javalin.create(
                   config -> {
+                    config.http.maxRequestSize = HttpDefaults.MAX_BODY_BYTES;
                     ErrorReplies.route(config.routes);
                     new Guard(settings, InetAddress.getLoopbackAddress()).protect(config, 0);
                     new SqlApi(engine, admission, replies).route(config.routes);

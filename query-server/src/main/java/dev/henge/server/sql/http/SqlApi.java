@@ -6,6 +6,7 @@ import dev.henge.server.admission.Admission;
 import dev.henge.server.admission.QueryId;
 import dev.henge.server.admission.ReplyBuffer;
 import dev.henge.server.admission.ReplyBuffers;
+import dev.henge.server.admission.RequestJson;
 import dev.henge.server.security.Access;
 import dev.henge.server.sql.SqlEngine;
 import dev.henge.time.Deadline;
@@ -41,7 +42,7 @@ public final class SqlApi {
             JsonField.root(
                 isBareText
                     ? Json.MAPPER.createObjectNode().put("query", http.body())
-                    : Json.parse(http.bodyAsBytes())));
+                    : RequestJson.parse(http.bodyAsBytes())));
     try (ReplyBuffer reply = replies.open()) {
       admission.run(
           http,

@@ -49,6 +49,9 @@ public final class JdbcApi implements Feature {
   /** The id of a connection that a password opened is a secret. Drivers use a random UUID. */
   private static final int SHORTEST_SECRET_ID = 32;
 
+  /** A parsed call can take 40 times its size, and its caller is known only after parsing. */
+  private static final int MAX_ANONYMOUS_BYTES = 1 << 20;
+
   private static final Duration EXPIRY_PAUSE = Duration.ofSeconds(30);
 
   private final Accounts accounts;
@@ -59,6 +62,8 @@ public final class JdbcApi implements Feature {
 
   /** A frame takes several times its size while it is encoded, and passes through no lane. */
   private final Semaphore fetches = new Semaphore(2 * Runtime.getRuntime().availableProcessors());
+
+  private final Object anonymousParsing = new Object();
 
   private final ScheduledExecutorService clock =
       Executors.newSingleThreadScheduledExecutor(Threads.daemons("henge-jdbc-expiry"));
@@ -96,11 +101,11 @@ public final class JdbcApi implements Feature {
   }
 
   private void answer(Context http, Serialization serialization) throws InterruptedException {
-    if (http.header("Authorization") != null) {
+    byte[] body = http.bodyAsBytes();
+    if (http.header("Authorization") != null || body.length > MAX_ANONYMOUS_BYTES) {
       Guard.require(http, Access.READER);
     }
-    byte[] body = http.bodyAsBytes();
-    Service.Request request = serialization.parse(body);
+    Service.Request request = parse(body, serialization);
     JdbcCall call =
         new JdbcCall(
             serialization,
@@ -118,6 +123,15 @@ public final class JdbcApi implements Feature {
       Guard.require(http, Access.READER);
     }
     http.status(reply.status()).contentType(serialization.contentType).result(reply.body());
+  }
+
+  private Service.@Nullable Request parse(byte[] body, Serialization serialization) {
+    if (Caller.current().role() != Caller.Role.NONE) {
+      return serialization.parse(body);
+    }
+    synchronized (anonymousParsing) {
+      return serialization.parse(body);
+    }
   }
 
   private Reply open(JdbcCall call, @Nullable Map<String, String> properties, Context http)

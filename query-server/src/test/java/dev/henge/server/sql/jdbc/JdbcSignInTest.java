@@ -106,6 +106,15 @@ class JdbcSignInTest {
     assertThat(post(call("createStatement", id)).body()).contains("NoSuchConnectionException");
   }
 
+  @Test
+  void largeCallWithoutCredentialsIsNotParsed() throws Exception {
+    String padded = opening(UUID.randomUUID().toString()) + " ".repeat(1 << 20);
+
+    assertThat(post(padded).statusCode()).isEqualTo(401);
+    assertThat(post(padded, "Authorization", Accounts.basic("bob", "s3cret-of-bob")).statusCode())
+        .isEqualTo(200);
+  }
+
   private static String call(String request, String id) {
     return "{\"request\": \"%s\", \"connectionId\": \"%s\"}".formatted(request, id);
   }

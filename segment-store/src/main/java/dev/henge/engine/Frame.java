@@ -39,7 +39,7 @@ record Frame(int size, IntToLongFunction times, Map<String, Values> outputs) {
   }
 
   /** The rows of frames with the same outputs, one frame after another. */
-  static Frame concat(List<Frame> frames) {
+  static Frame concat(List<Frame> frames, QueryBudget budget) {
     int[] owners =
         IntStream.range(0, frames.size())
             .flatMap(owner -> IntStream.range(0, frames.get(owner).size).map(row -> owner))
@@ -49,7 +49,8 @@ record Frame(int size, IntToLongFunction times, Map<String, Values> outputs) {
     for (String name : frames.get(0).outputs.keySet()) {
       Values[] parts = frames.stream().map(frame -> frame.output(name)).toArray(Values[]::new);
       outputs.put(
-          name, Values.cachedForSorting(rows.length, row -> parts[owners[row]].get(rows[row])));
+          name,
+          Values.cachedForSorting(rows.length, row -> parts[owners[row]].get(rows[row]), budget));
     }
     return new Frame(rows.length, row -> frames.get(owners[row]).time(rows[row]), outputs);
   }

@@ -110,7 +110,7 @@ record GroupedQueries(Grouper grouper) {
                   ? matching
                   : Ranking.first(query.page().end(), matching, order, grouper.budget())));
     }
-    Frame all = parts.size() == 1 ? parts.get(0) : Frame.concat(parts);
+    Frame all = parts.size() == 1 ? parts.get(0) : Frame.concat(parts, grouper.budget());
     int[] rows = IntStream.range(0, all.size()).toArray();
     if (parts.size() > 1 && !isWhole && !query.page().order().isEmpty()) {
       rows =
@@ -151,7 +151,7 @@ record GroupedQueries(Grouper grouper) {
                   List.of(groups.by(byValue, value), groups.output("value").order()),
                   query.limit())));
     }
-    Frame hits = Frame.concat(parts);
+    Frame hits = Frame.concat(parts, grouper.budget());
     int[] first =
         firstOfEachBucket(
             query.scope(),

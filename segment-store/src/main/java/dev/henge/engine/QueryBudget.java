@@ -88,6 +88,19 @@ public final class QueryBudget implements AutoCloseable {
     }
   }
 
+  /** Takes memory that only saves time, unless the query or the pool would be half full. */
+  boolean chargeIfSpare(long bytes) {
+    QueryBudget query = this;
+    while (query.whole != null) {
+      query = query.whole;
+    }
+    if (query.taken.get() + bytes > ownBytes / 2 || pool.get() + bytes > poolBytes / 2) {
+      return false;
+    }
+    charge(bytes);
+    return true;
+  }
+
   private HengeException overOwnLimit() {
     String limit =
         ownBytes < poolBytes / 2

@@ -63,7 +63,8 @@ record RowScans(Grouper grouper, Query.Scan query, boolean isSubquery) {
         Frame.concat(
             Stream.concat(
                     Stream.of(Frame.ofRows(names, List.of())), parts.stream().map(Part::frame))
-                .toList());
+                .toList(),
+            grouper.budget());
     grouper.budget().spend((long) BYTES_PER_SORTED_VALUE * order().size() * all.size());
     int[] rows = all.matching(Filter.TRUE);
     if (!order().isEmpty()) {

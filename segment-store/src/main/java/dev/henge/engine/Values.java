@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.Objects;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,10 @@ record Values(Reader reader, IntComparator order) {
    * because no budget has paid for it.
    */
   static Values cached(int rowCount, Reader source) {
+    return cached(rowCount, source, bytes -> false);
+  }
+
+  private static Values cached(int rowCount, Reader source, LongPredicate mayKeepLong) {
     Object none = new Object();
     Object[] cache = new Object[rowCount];
     return of(
@@ -69,7 +74,7 @@ record Values(Reader reader, IntComparator order) {
             return none.equals(cache[row]) ? null : cache[row];
           }
           Object value = source.get(row);
-          if (!Rows.isLong(value)) {
+          if (!Rows.isLong(value) || mayKeepLong.test(Rows.heapBytes(value))) {
             cache[row] = Objects.requireNonNullElse(value, none);
           }
           return value;
@@ -78,8 +83,9 @@ record Values(Reader reader, IntComparator order) {
 
   /**
    * Keeps values only once rows are compared, so that a result in any order is read and dropped.
+   * Long text is kept as far as the budget has room to spare.
    */
-  static Values cachedForSorting(int rowCount, Reader source) {
+  static Values cachedForSorting(int rowCount, Reader source, QueryBudget budget) {
     return new Values(
         source,
         new IntComparator() {
@@ -88,7 +94,7 @@ record Values(Reader reader, IntComparator order) {
           @Override
           public int compare(int a, int b) {
             if (kept == null) {
-              kept = cached(rowCount, source);
+              kept = cached(rowCount, source, budget::chargeIfSpare);
             }
             return kept.order.compare(a, b);
           }

@@ -46,6 +46,9 @@ class FullDiskCheck {
       Datasource data = readFirstEvents(server, kafka);
       Path filler = fill(server);
       awaitNamedAsFull(data);
+      // The query server sees the disk at once, and a stream thread within a second.
+      Patience.await("the partition to pause")
+          .until(() -> data.describe().get("problems").toString().contains("Reading waits"));
       kafka.send("events", events(1));
       assertThat(sum(data)).isEqualTo(sumOf(1));
       assertThat(data.describe().at("/lag/records").asLong()).isEqualTo(EVENTS);

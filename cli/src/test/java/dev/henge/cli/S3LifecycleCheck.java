@@ -76,6 +76,10 @@ class S3LifecycleCheck {
 
         server.kafka().createTopic("ads", 1);
         server.kafka().send("ads", NumberedEvents.range(203, 204));
+        // After a rebuild the topic could be a mirror, so only an operator can say that it is new.
+        Patience.await("the datasource to wait")
+            .until(() -> ads.describe().get("problems").toString().contains("for an operator"));
+        ads.supervise("reset", "").success();
         Patience.await("the new topic to be read").until(() -> ads.totals().get(0).count() == 102);
         ads.flush();
         assertThat(ads.totals().get(0).count()).isEqualTo(102);
